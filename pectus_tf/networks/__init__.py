@@ -1,1 +1,1 @@
-"""Keras functional builders."""
+"""Keras functional builders, and the one layer that they replace."""

@@ -4,6 +4,7 @@ import keras
 import numpy as np
 from keras import KerasTensor, layers, ops
 
+from pectus_tf.networks.normalisation import BatchNormalization
 from pectus_tf.networks.settings import NetworkSettings
 
 
@@ -116,4 +117,4 @@ def _convolve(
         kernel_initializer="he_normal",
         kernel_regularizer=keras.regularizers.L2(settings.l2) if settings.l2 else None,
     )(x)
-    return layers.ReLU()(layers.BatchNormalization()(x))
+    return layers.ReLU()(BatchNormalization()(x))

@@ -27,7 +27,7 @@ def confidence_maps(maps: tf.Tensor, block: Block) -> tf.Tensor:
     if block.network.head == "dsnt":
         shares = tf.nn.softmax(by_channel(maps)[:, :count])
     else:
-        shares = tf.nn.softmax(with_absent(by_channel(maps), count))[..., :-1]
+        shares = tf.nn.softmax(logits_and_offsets(maps, count)[0])[..., :-1]
     return tf.reshape(tf.transpose(shares, [0, 2, 1]), [-1, *maps.shape[1:3], count])
 
 
@@ -84,6 +84,9 @@ def by_channel(maps: tf.Tensor) -> tf.Tensor:
     return tf.transpose(tf.reshape(maps, [-1, rows * columns, channels]), [0, 2, 1])
 
 
-def with_absent(maps: tf.Tensor, count: int) -> tf.Tensor:
-    absent = tf.reduce_mean(maps[:, count : count + 1], -1, keepdims=True)
-    return tf.concat([maps[:, :count], absent * tf.ones([count, 1])], -1)
+def logits_and_offsets(maps: tf.Tensor, count: int) -> tuple[tf.Tensor, tf.Tensor]:
+    """A softmax head's maps by channel. Each point's logits end with one for "absent"."""
+    # The gradient of a split is far cheaper than that of three slices.
+    logits, background, offsets = tf.split(by_channel(maps), [count, 1, 2 * count], 1)
+    absent = tf.reduce_mean(background, -1, keepdims=True)
+    return tf.concat([logits, absent * tf.ones([count, 1])], -1), offsets

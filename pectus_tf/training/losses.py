@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from pectus_tf.training.config import Block
-from pectus_tf.training.heatmaps import by_channel, cells_px, with_absent
+from pectus_tf.training.heatmaps import by_channel, cells_px, logits_and_offsets
 
 OFFSET_WEIGHT = 5.0
 
@@ -35,12 +35,13 @@ def loss_of(block: Block) -> Callable[[tf.Tensor, tf.Tensor], tf.Tensor] | str:
         return target * (present / tf.maximum(mass, 0.5)), present
 
     def softmax_loss(target: tf.Tensor, maps: tf.Tensor) -> tf.Tensor:
-        (target, present), maps = shares(target), by_channel(maps)
+        target, present = shares(target)
+        logits, offsets = logits_and_offsets(maps, count)
         surprise = tf.nn.softmax_cross_entropy_with_logits(
-            tf.concat([target, 1 - present], -1), with_absent(maps, count)
+            tf.concat([target, 1 - present], -1), logits
         )
         wanted = tf.matmul(target, cells)[..., None] - cells.T
-        misses = tf.abs(tf.reshape(maps[:, count + 1 :], [-1, count, 2, len(cells)]) - wanted)
+        misses = tf.abs(tf.reshape(offsets, [-1, count, 2, len(cells)]) - wanted)
         miss = tf.reduce_sum(
             tf.reduce_sum(misses * target[:, :, None], -1) * axis_weights(block), -1
         )
