@@ -112,8 +112,12 @@ class Config(Strict):
 
 
 def read_config(source: str | Path, base: Config | None = None) -> Config:
-    """With `base`, the file need hold only the settings that differ from it."""
+    """With `base`, or a preset under `extends`, the file need hold only what differs from it."""
     tables = read_tables(source)
+    if (preset := tables.pop("extends", None)) is not None:
+        if preset not in PRESETS:
+            raise InputError(f"{source} extends {preset!r}. Name one of: {', '.join(PRESETS)}.")
+        base = read_config(preset)
     return validated(Config, overlaid(base, tables) if base else tables, source)
 
 

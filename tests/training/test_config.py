@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
@@ -36,4 +37,18 @@ def test_a_fault_in_a_config_is_refused_by_name(tmp_path, right, wrong, named):
     text = (files("pectus_tf.configs") / "paper.toml").read_text()
     (tmp_path / "mine.toml").write_text(text.replace(right, wrong, 1))
     with pytest.raises(InputError, match=named):
+        read_config(tmp_path / "mine.toml")
+
+
+def test_a_config_that_extends_a_preset_holds_only_what_differs(tmp_path):
+    (tmp_path / "mine.toml").write_text('extends = "paper"\naxial.fit.epochs = 3')
+    mine, paper = read_config(tmp_path / "mine.toml"), read_config("paper")
+    assert mine == replace(paper, axial=replace(paper.axial, fit=mine.axial.fit))
+    assert mine.axial.fit == replace(paper.axial.fit, epochs=3)
+
+
+@pytest.mark.parametrize("preset", ['"compcat"', '["paper"]', '"mine.toml"'])
+def test_only_a_preset_can_be_extended(tmp_path, preset):
+    (tmp_path / "mine.toml").write_text(f"extends = {preset}")
+    with pytest.raises(InputError, match="compact, paper"):
         read_config(tmp_path / "mine.toml")
