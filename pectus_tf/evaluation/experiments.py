@@ -1,7 +1,8 @@
 """The experiments of Silva 2022: variants of a config, compared by cross-validation."""
 
 import csv
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -53,14 +54,17 @@ def cross_validate(
     score: str, config: Config, scans: list[LabelledScan], out: Path, cache: Path
 ) -> Errors:
     """Every patient is scored once, by networks that never saw that patient."""
-    if len(scans) < FOLDS:
-        raise InputError(f"{FOLDS} folds need at least {FOLDS} patients, not {len(scans)}.")
-    errors: Errors = {}
+    patients = list(dict.fromkeys(scan.patient for scan in scans))
+    if len(patients) < FOLDS:
+        raise InputError(f"{FOLDS} folds need at least {FOLDS} patients, not {len(patients)}.")
+    errors: dict[str, list[np.ndarray]] = defaultdict(list)
     for number in range(FOLDS):
-        held_out = scans[number::FOLDS]
+        held_out = [scan for scan in scans if scan.patient in patients[number::FOLDS]]
         training = [scan for scan in scans if scan not in held_out]
-        errors |= SCORES[score][1](Fold(config, training, held_out, out / "networks", cache))
-    return errors
+        fold = Fold(config, training, held_out, out / "networks", cache)
+        for scan, each in zip(held_out, SCORES[score][1](fold), strict=True):
+            errors[scan.patient].append(each)
+    return {patient: np.concatenate(errors[patient]) for patient in patients}
 
 
 def comparison(score: str, errors: dict[str, Errors]) -> dict[str, dict[str, str]]:
@@ -94,26 +98,24 @@ def write_errors(errors: dict[str, Errors], path: Path) -> None:
             rows.writerow([number + 1, *(f"{np.nanmean(part):.4f}" for part in parts)])
 
 
-def _level_errors(fold: Fold) -> Errors:
+def _level_errors(fold: Fold) -> Iterator[np.ndarray]:
     level = fold.config.sagittal.points.index("level")
-    misses = {name: np.abs(mm[:, level, 1]) for name, mm in fold.misses_mm(SAGITTAL).items()}
-    return {name: mm[np.isfinite(mm)] for name, mm in misses.items()}
+    for misses_mm in fold.misses_mm(SAGITTAL):
+        mm = np.abs(misses_mm[:, level, 1])
+        yield mm[np.isfinite(mm)]
 
 
-def _keypoint_errors(fold: Fold) -> Errors:
+def _keypoint_errors(fold: Fold) -> Iterator[np.ndarray]:
     rows = [fold.config.axial.points.index(name) for name in KEYPOINTS]
-    misses = {
-        name: np.linalg.norm(mm[:, rows], axis=2).mean(1)
-        for name, mm in fold.misses_mm(AXIAL).items()
-    }
-    return {name: mm[np.isfinite(mm)] for name, mm in misses.items()}
+    for misses_mm in fold.misses_mm(AXIAL):
+        mm = np.linalg.norm(misses_mm[:, rows], axis=2).mean(1)
+        yield mm[np.isfinite(mm)]
 
 
-def _haller_errors(fold: Fold) -> Errors:
+def _haller_errors(fold: Fold) -> Iterator[np.ndarray]:
     """Only in funnels, which is all that the paper measured."""
     sagittal, axial = (TrainedNetwork(fold.network(m), fold.config, m) for m in (SAGITTAL, AXIAL))
     pipeline = Pipeline(SagittalBlock(sagittal), AxialBlock(axial))
-    errors: Errors = {}
     for scan in fold.held_out:
         cases = validation_cases([scan], VARIANTS_PER_PATIENT)
         pairs = [
@@ -127,12 +129,12 @@ def _haller_errors(fold: Fold) -> Errors:
             else np.nan
             for found, true in pairs
         ]
-        errors[scan.id] = 100 * np.abs(np.array(ratios) - 1)
-    return errors
+        yield 100 * np.abs(np.array(ratios) - 1)
 
 
-SCORES: dict[str, tuple[str, Callable[[Fold], Errors]]] = {
+SCORES: dict[str, tuple[str, Callable[[Fold], Iterator[np.ndarray]]]] = {
     "level": ("Level error, mm", _level_errors),
     "keypoints": ("MKDE, mm", _keypoint_errors),
     "haller": ("Haller error, %", _haller_errors),
 }
+"""Each score's heading, and its errors for each held-out scan."""

@@ -56,10 +56,9 @@ class Fold:
         fit(block, fitted, held_out, folder, config.seed)
         return build(block, folder / WEIGHTS)
 
-    def misses_mm(self, model: str) -> dict[str, np.ndarray]:
-        """For each held-out patient (views, points, 2), NaN where a point is absent."""
+    def misses_mm(self, model: str) -> list[np.ndarray]:
+        """For each held-out scan (views, points, 2), NaN where a point is absent."""
         pools = [held_out_pool(self.cache, [scan], self.config, model) for scan in self.held_out]
         records = [record for pool in pools for record in pool]
         _, misses_mm = scorer(self.network(model), self.config.blocks[model], records)()
-        parts = np.split(misses_mm, np.cumsum([len(pool) for pool in pools])[:-1])
-        return {scan.id: part for scan, part in zip(self.held_out, parts, strict=True)}
+        return np.split(misses_mm, np.cumsum([len(pool) for pool in pools])[:-1])

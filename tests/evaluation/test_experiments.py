@@ -10,13 +10,13 @@ from pectus_tf.commands import main
 from pectus_tf.evaluation.experiments import Experiment, comparison
 from pectus_tf.labels.surface_files import write_surfaces
 from pectus_tf.result import InputError
-from pectus_tf.scans import write_nifti
 from pectus_tf.simulate.acquisition import rasterise
 from pectus_tf.simulate.phantom import Phantom
 from pectus_tf.training.config import Config, overlaid, read_config, validated
 from pectus_tf.training.fit import build
 from pectus_tf.training.heatmaps import find_peaks, targets
 from pectus_tf.training.losses import loss_of
+from tests import forms
 from tests.conftest import ROOT
 
 NAMES = sorted(path.stem for path in (ROOT / "configs" / "experiments").glob("*.toml"))
@@ -85,9 +85,12 @@ def test_a_misspelt_setting_of_a_variant_is_refused_by_name(tmp_path):
 
 
 def test_the_command_scores_each_patient_by_networks_that_never_saw_them(tmp_path, monkeypatch):
-    for number in range(5):
+    for number, patient in enumerate("AABCDE"):
         phantom = Phantom(width_mm=230 + 10 * number, funnel_mm=0)
-        write_nifti(rasterise(phantom, (5, 5, 8)), tmp_path / f"{number}.nii.gz")
+        slices = forms.slices(rasterise(phantom, (5, 5, 8)), f"2.25.{number}")
+        for each in slices:
+            each.PatientID = patient
+        forms.save(slices, tmp_path / str(number))
         write_surfaces(phantom.surfaces, tmp_path / f"{number}.json")
     config, out, fitted = tmp_path / "small" / "config.json", tmp_path / "out", []
     config.parent.mkdir()
@@ -101,6 +104,6 @@ def test_the_command_scores_each_patient_by_networks_that_never_saw_them(tmp_pat
     options = ["--labels", tmp_path, "--out", out, "--config", config, "--variant", "10 cm"]
     run = CliRunner().invoke(main, list(map(str, ["experiment", "mip-width", tmp_path, *options])))
     assert run.exit_code == 0, run.output
-    assert "5 of 5" in run.stdout
-    assert [(len(a), len(b), len(a & b)) for a, b in fitted] == [(4, 1, 0)] * 5
+    assert "6 of 6" in run.stdout
+    assert [(len(a), len(b), len(a & b)) for a, b in fitted] == [(4, 2, 0)] + [(5, 1, 0)] * 4
     assert len((out / "mip-width.csv").read_text().splitlines()) == 6
