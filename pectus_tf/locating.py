@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pectus_tf.job import failure, file_stem, write_files
+from pectus_tf.labels.markups import was_edited
 from pectus_tf.located import Located
 from pectus_tf.locator import Locator
 from pectus_tf.reports.structures.text import why_no_box
@@ -26,7 +27,10 @@ def locate_and_save(
     if out is None:
         return result, [], []
     stem = file_stem(source)
-    contents = {f"{stem}.structures.json": f"{json.dumps(result.to_dict())}\n".encode()}
+    record, line = out / f"{stem}.structures.json", f"{json.dumps(result.to_dict())}\n".encode()
+    if record.exists() and record.read_bytes() != line:
+        _remove_outdated(out, stem)
+    contents = {record.name: line}
     if scan is None or isinstance(result, Refusal):
         return result, list(write_files(out, contents)), []
 
@@ -44,3 +48,12 @@ def locate_and_save(
             files.append(out / f"{stem}.{label}.nii.gz")
             write_nifti(crop(scan, STRUCTURES[label], corners), files[-1])
     return result, files, uncropped
+
+
+def _remove_outdated(out: Path, stem: str) -> None:
+    """Old boxes must not lie beside a new result. Markups that the user edited stay."""
+    names = ["structures.png", "structures.xml", *(f"{label}.nii.gz" for label in STRUCTURES)]
+    if not was_edited(out / f"{stem}.structures.mrk.json"):
+        names.append("structures.mrk.json")
+    for name in names:
+        (out / f"{stem}.{name}").unlink(missing_ok=True)

@@ -12,7 +12,8 @@ from pectus_tf.lungs import LEAST_AREA_MM2, enclosed_air, find_lungs
 from pectus_tf.result import Refusal, RefusedError
 from pectus_tf.runtimes import LoadedNetwork, whole_hu
 from pectus_tf.runtimes.choice import chosen_networks
-from pectus_tf.scans import Scan, Source, Volume, read_scan
+from pectus_tf.scans import Scan, Source, Volume, find_scan
+from pectus_tf.series import first_found, or_raised
 from pectus_tf.structure_settings import CHEST_STRUCTURES
 from pectus_tf.structure_views import Block
 from pectus_tf.structures import STRUCTURES, within
@@ -109,24 +110,12 @@ class Locator:
         orientation: str | None = None,
     ) -> Located:
         """The structures of the one scan at `path`, or RefusedError."""
-        scan = read_scan(path, series_uid=series_uid, orientation=orientation)
-        return self._locate_scan(scan, str(path))
+        source = find_scan(path, series_uid=series_uid, orientation=orientation)
+        return or_raised(self.locate_source(source)[0])
 
     def locate_source(self, source: Source) -> tuple[Located | Refusal, Scan | None]:
         """The first series that shows a chest, with its scan; else the best one's refusal."""
-        refusals = []
-        for candidate in source.candidates:
-            try:
-                scan = candidate.read()
-                return self._locate_scan(scan, source.name), scan
-            except RefusedError as error:
-                refusal = Refusal(source.name, error.reason, error.message, series=candidate.series)
-                refusals.append(refusal)
-        return refusals[0], None
+        return first_found(source, self.locate_volume)
 
     def locate_volume(self, volume: Volume) -> Located:
         return self._with_network(partial(locate_structures, volume))
-
-    def _locate_scan(self, scan: Scan, name: str) -> Located:
-        found = self.locate_volume(scan)
-        return replace(found, source=name, series=scan.series, warnings=scan.warnings)

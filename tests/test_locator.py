@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from pectus_tf.simulate.acquisition import Acquired
 from pectus_tf.simulate.warp import Affine, Warp, Warped
 from pectus_tf.structure_settings import CHEST_STRUCTURES
 from pectus_tf.structures import STRUCTURES, iou
+from tests import forms
 from tests.patients import SCHEMA
 from tests.runtimes.samples import chest, edited_models, invoke
 
@@ -129,6 +131,26 @@ def test_an_unsupported_structure_never_gets_a_box(phantom, tmp_path):
     assert (done.exit_code, f"{label} is unsupported" in done.stderr) == (1, True)
     assert not list(out.glob("*.nii.gz"))
     assert label not in next(out.glob("*.xml")).read_text()
+
+
+def test_old_boxes_do_not_lie_beside_a_new_refusal(phantom, tmp_path):
+    invoke("locate", phantom, "--out", tmp_path, "--crop", "WholeHeartAxial")
+    invoke("locate", phantom, "--out", tmp_path, "--crop", "SternumAxial")
+    assert len(list(tmp_path.glob("*.nii.gz"))) == 2
+    next(tmp_path.glob("*.mrk.json")).write_text("edited")
+    assert invoke("locate", phantom, "--out", tmp_path, "--orientation", "RAI").exit_code == 1
+    left = {path.name.partition(".")[2] for path in tmp_path.iterdir()}
+    assert left == {"structures.json", "structures.mrk.json"}
+
+
+def test_python_and_the_command_alike_pass_over_a_series_without_a_chest(tmp_path):
+    solid = replace(chest(), stored=chest().stored.copy())
+    solid.stored[:, 8:-8, 8:-8] = solid.stored[:, 8:-8, 8:-8].clip(30)
+    forms.save(forms.slices(solid, "2.25.1"), tmp_path / "a")
+    forms.save(forms.slices(chest(), "2.25.2"), tmp_path / "b")
+    located = locator().locate(tmp_path)
+    assert (located.series.series_uid, located.warnings[0].code) == ("2.25.2", "series_refused")
+    assert invoke("locate", tmp_path, "--json").stdout == json.dumps(located.to_dict()) + "\n"
 
 
 def test_a_bad_scan_does_not_stop_the_next(phantom, tmp_path):

@@ -1,6 +1,6 @@
 """Files to scans. Importing this package loads neither pydicom nor nibabel."""
 
-from pectus_tf.scans.find import MapFiles, find_scans, read_scan
+from pectus_tf.scans.find import MapFiles, find_scan, find_scans, read_scan
 from pectus_tf.scans.nifti.orientation import parse_orientation
 from pectus_tf.scans.nifti.write import write_nifti
 from pectus_tf.scans.sampling import AIR_HU
@@ -16,6 +16,7 @@ __all__ = [
     "Source",
     "Unusable",
     "Volume",
+    "find_scan",
     "find_scans",
     "parse_orientation",
     "read_scan",

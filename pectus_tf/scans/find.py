@@ -47,10 +47,10 @@ def find_scans(
     return sorted(sources, key=lambda source: source.name) or [nothing_in(name, series_uid)]
 
 
-def read_scan(
+def find_scan(
     path: str | os.PathLike[str], *, series_uid: str | None = None, orientation: str | None = None
-) -> Scan:
-    """The best volume of a path that holds one scan."""
+) -> Source:
+    """The one scan at `path`, or RefusedError."""
     sources = find_scans(path, series_uid=series_uid, orientation=orientation)
     if len(sources) > 1:
         raise RefusedError(
@@ -58,7 +58,14 @@ def read_scan(
             f"{os.fspath(path)} holds {len(sources)} scans. Give one of them, or choose a series "
             "by the UID that `pectus-tf series` lists.",
         )
-    return sources[0].read()
+    return sources[0]
+
+
+def read_scan(
+    path: str | os.PathLike[str], *, series_uid: str | None = None, orientation: str | None = None
+) -> Scan:
+    """The best volume of a path that holds one scan."""
+    return find_scan(path, series_uid=series_uid, orientation=orientation).read()
 
 
 @dataclass(frozen=True)
