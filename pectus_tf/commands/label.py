@@ -62,9 +62,9 @@ def _structures(
     except ModuleNotFoundError as error:
         raise click.UsageError(f"{error}. Run: pip install 'pectus-tf[label]'") from error
     from pectus_tf.labels.structures.atlas import read_atlas
-    from pectus_tf.labels.structures.corrections import read_corrections
+    from pectus_tf.labels.structures.corrections import read_box_corrections
 
-    corrections = read_corrections(hints) if hints else {}
+    corrections = read_box_corrections(hints) if hints else {}
     labeller = Labeller(read_atlas(*atlas), corrections, out)
     went_well = _each(paths, labeller.label)
     labeller.write_sheets()

@@ -8,7 +8,7 @@ import numpy as np
 from pectus_tf.evaluation.outcomes import Outcome
 from pectus_tf.result import Assessment, Result
 
-Pairs = list[tuple[Assessment, Outcome]]
+Measured = list[tuple[Assessment, Outcome]]
 
 
 def index_error(found: Assessment, outcome: Outcome, index: str) -> float:
@@ -69,11 +69,11 @@ def by_group(outcomes: Sequence[Outcome]) -> dict[str, dict[str, str]]:
     return columns | ({"all": figures(outcomes)} if len(groups) > 1 else {})
 
 
-def _measured(results: list[Result], outcomes: Sequence[Outcome]) -> Pairs:
+def _measured(results: list[Result], outcomes: Sequence[Outcome]) -> Measured:
     return [(r, o) for r, o in zip(results, outcomes, strict=True) if isinstance(r, Assessment)]
 
 
-def _index_rows(pairs: Pairs, where: str) -> dict[str, str]:
+def _index_rows(pairs: Measured, where: str) -> dict[str, str]:
     return {
         f"{index.capitalize()}{where}, mean error": (
             f"{np.mean([index_error(*pair, index) for pair in pairs]):.2f} {unit}"
@@ -82,7 +82,7 @@ def _index_rows(pairs: Pairs, where: str) -> dict[str, str]:
     }
 
 
-def _slope(pairs: Pairs) -> str:
+def _slope(pairs: Measured) -> str:
     hallers = [(o.true.indices.haller, found.indices.haller) for found, o in pairs]
     kept = np.array([(true, found) for true, found in hallers if true and found and true <= 10])
     if len(np.unique(kept, axis=0)) < 3:

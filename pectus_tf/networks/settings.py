@@ -8,7 +8,8 @@ from pectus_tf.settings import Strict
 
 @dataclass(frozen=True)
 class NetworkSettings(Strict):
-    """
+    """One keypoint network. The paper's variants differ only in these.
+
     filters: one number for each of the encoder's levels.
     windows_hu: every channel of the view is seen through each of these windows.
     standardise: to zero mean and unit variance, image by image.

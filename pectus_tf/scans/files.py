@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from zipfile import ZipInfo
 
 _NAME_LENGTHS_AT = 26  # in a zip entry's local header
+_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found", ".git"}
 
 
 class File(NamedTuple):
@@ -146,6 +147,3 @@ def zip_entries(path: str) -> list[File]:
 def _is_clutter(name: str) -> bool:
     """What systems leave on a disc, often under the name of the file that it shadows."""
     return name.startswith(("._", ".Trash")) or name in _SYSTEM_FOLDERS
-
-
-_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found", ".git"}

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from pectus_tf.commands import main
 from pectus_tf.labels.propose import propose_surfaces
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.hints import Hints, guide_xy_mm, hints_text, read_hints
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.surface_files import read_surfaces
 from pectus_tf.result import InputError, RefusedError
 from pectus_tf.simulate.phantom import Phantom
@@ -26,7 +26,7 @@ HINTS = Hints(TRUTH.landmarks[:, 2], np.add(TRUTH.sternum[::6, 1], [1, 2, 0]), N
 
 @pytest.fixture(scope="module")
 def chest():
-    return Chest.of(PHANTOM)
+    return Upright.of(PHANTOM)
 
 
 @pytest.fixture(scope="module")

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.hints import Hints, guide_xy_mm
 from pectus_tf.labels.propose.spine import propose_spine
 from pectus_tf.labels.propose.sternum import propose_sternum
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.propose.wall import propose_wall
 from pectus_tf.labels.surfaces import Surfaces
 from pectus_tf.lungs import LUNG_EDGE_HU
 from pectus_tf.result import RefusedError
 
 
-def propose_surfaces(chest: Chest, hints: Hints) -> Surfaces:
+def propose_surfaces(chest: Upright, hints: Hints) -> Surfaces:
     """From just above the manubriosternal joint to below the xiphoid, as far as the scan goes."""
     joint_z, end_z, tip_z = hints.heights_z_mm
     chest = chest.between(min(tip_z - 30, end_z - 50) - chest.step_mm, joint_z + 17)

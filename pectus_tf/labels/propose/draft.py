@@ -3,16 +3,16 @@
 import numpy as np
 from scipy import ndimage
 
-from pectus_tf.labels.propose.chest import PIXEL_MM, Chest
 from pectus_tf.labels.propose.edges import best_path, smooth
 from pectus_tf.labels.propose.hints import Hints
+from pectus_tf.labels.propose.upright import PIXEL_MM, Upright
 
 _USUAL_BELOW_APEX_MM = np.array([60, 150, 195])
 _LEAST_LUNG_MM2 = 350
 _HALF_THICKNESS_MM = 5
 
 
-def draft_hints(chest: Chest) -> Hints:
+def draft_hints(chest: Upright) -> Hints:
     """The sternum is tracked as bone just under the skin; the heights are only an adult's."""
     apex_z = chest.z_mm[chest.lungs.sum((1, 2)) * PIXEL_MM**2 > _LEAST_LUNG_MM2].max(
         initial=chest.z_mm[0]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from pectus_tf.labels.propose.chest import Chest
+from pectus_tf.labels.propose.upright import Upright
 
 STEP_MM = 0.5
 FAT_HU = -100
@@ -33,7 +33,7 @@ def smooth(values: np.ndarray, stiffness: float, weights: np.ndarray | float = 1
 
 
 def bone_edge(
-    chest: Chest, x_mm: np.ndarray, near_y_mm: np.ndarray, outward: int, slack_mm: float
+    chest: Upright, x_mm: np.ndarray, near_y_mm: np.ndarray, outward: int, slack_mm: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The y where HU falls half-way from the cortex to the tissue beyond, and the cortex's HU.
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from pectus_tf.labels.propose import propose_surfaces
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.draft import draft_hints
 from pectus_tf.labels.propose.hints import Hints
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.sheets import write_review_sheet
 from pectus_tf.labels.surface_files import write_surfaces
 from pectus_tf.result import InputError
@@ -33,7 +33,7 @@ def label_scan(name: str, path: Path, hints: Hints | None, out: Path) -> Hints:
     Only a scan with hints gets a label file, so that training never meets a guessed height.
     """
     scan = read_scan(path)
-    chest = Chest.of(scan)
+    chest = Upright.of(scan)
     used = hints or draft_hints(chest)
     surfaces = propose_surfaces(chest, used)
     for folder in ("sheets", "surfaces"):

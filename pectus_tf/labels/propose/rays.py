@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.edges import smooth
+from pectus_tf.labels.propose.upright import Upright
 
 ANGLES = np.radians(np.arange(-180, 181, 4))
 RADII_MM = np.arange(0, 190, 1.0)
@@ -38,7 +38,7 @@ class Rays:
     def points_mm(self, radii_mm: np.ndarray) -> np.ndarray:
         return self.origins_mm + radii_mm[..., None] * self.directions
 
-    def profiles(self, chest: Chest, of: np.ndarray | None = None) -> np.ndarray:
+    def profiles(self, chest: Upright, of: np.ndarray | None = None) -> np.ndarray:
         """Values at `RADII_MM` along every ray."""
         points = self.origins_mm[..., None] + self.directions[..., None] * RADII_MM
         return chest.sample(points[:, :, 0], points[:, :, 1], of)

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import ndimage, signal
 
-from pectus_tf.labels.propose.chest import PIXEL_MM, Chest
 from pectus_tf.labels.propose.edges import best_path, bone_edge, smooth
 from pectus_tf.labels.propose.hints import Hints, guide_xy_mm
+from pectus_tf.labels.propose.upright import PIXEL_MM, Upright
 
 VERTEBRA_MM = 25
 RIM_MM = 2.5
 
 
-def propose_spine(chest: Chest, hints: Hints, sternum_xy_mm: np.ndarray) -> np.ndarray:
+def propose_spine(chest: Upright, hints: Hints, sternum_xy_mm: np.ndarray) -> np.ndarray:
     """Shape (levels, 2)."""
     levels = round(VERTEBRA_MM / chest.step_mm) | 1
     if len(hints.spine_lps_mm):
@@ -30,7 +30,7 @@ def propose_spine(chest: Chest, hints: Hints, sternum_xy_mm: np.ndarray) -> np.n
 
 
 def _canal(
-    chest: Chest, bone: np.ndarray, sternum_xy_mm: np.ndarray
+    chest: Upright, bone: np.ndarray, sternum_xy_mm: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A dark disc, with bone behind it, at its sides and in a body before it."""
     y, x = np.mgrid[-22:23, -22:23] * PIXEL_MM
@@ -48,7 +48,7 @@ def _canal(
 
 
 def _rough_front(
-    chest: Chest, bone: np.ndarray, canal_x: np.ndarray, canal_y: np.ndarray
+    chest: Upright, bone: np.ndarray, canal_x: np.ndarray, canal_y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Go forward from the canal, along the vertebra's axis of symmetry, until the bone ends."""
     ahead, aside = np.mgrid[-20:33:2.0, -21:22:2.0]

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import ndimage
 
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.edges import best_path, bone_edge, smooth
 from pectus_tf.labels.propose.hints import Hints, guide_xy_mm
+from pectus_tf.labels.propose.upright import Upright
 
 XIPHOID_HALF_WIDTH_MM = 6
 _ROUNDED_MM = 3
 
 
-def propose_sternum(chest: Chest, hints: Hints) -> np.ndarray:
+def propose_sternum(chest: Upright, hints: Hints) -> np.ndarray:
     """Right edge, middle and left edge, shape (levels, 3, 2)."""
     guide_x, guide_y = guide_xy_mm(hints.sternum_lps_mm, chest.z_mm)
     end_z = hints.heights_z_mm[1]
@@ -44,7 +44,7 @@ def propose_sternum(chest: Chest, hints: Hints) -> np.ndarray:
     return np.array([x + sides * half, y + sides * half * tilt + abs(sides) * cup]).T
 
 
-def _half_width(chest: Chest, x_mm: np.ndarray, y_mm: np.ndarray, side: int) -> np.ndarray:
+def _half_width(chest: Upright, x_mm: np.ndarray, y_mm: np.ndarray, side: int) -> np.ndarray:
     offsets = np.arange(5, 28, 0.5)
     depths = np.arange(-8, -1, 1.5)
     hu = chest.sample(

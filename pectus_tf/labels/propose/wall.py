@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import ndimage
 
-from pectus_tf.labels.propose.chest import Chest
 from pectus_tf.labels.propose.hints import Hints
 from pectus_tf.labels.propose.rays import RADII_MM, Rays
 from pectus_tf.labels.propose.thin_plate import thin_plate
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.lungs import LUNG_EDGE_HU
 
 PLEURA_TO_RIB_MM = 1.8
@@ -15,7 +15,9 @@ _HINT_WEIGHT = 5
 Evidence = tuple[np.ndarray, np.ndarray]  # radii and their weights, each (levels, columns)
 
 
-def propose_wall(chest: Chest, hints: Hints, sternum: np.ndarray, spine: np.ndarray) -> np.ndarray:
+def propose_wall(
+    chest: Upright, hints: Hints, sternum: np.ndarray, spine: np.ndarray
+) -> np.ndarray:
     """Shape (levels, columns, 2)."""
     rays = Rays.between(spine, sternum[:, 1])
     hu = rays.profiles(chest)
@@ -95,7 +97,7 @@ def _strongest(score: np.ndarray, wall: np.ndarray, reach_mm: float) -> Evidence
     return np.average(near, 2, votes), np.average(scores, 2, votes)
 
 
-def _pins(chest: Chest, rays: Rays, sternum: np.ndarray, hinted_lps_mm: np.ndarray) -> Evidence:
+def _pins(chest: Upright, rays: Rays, sternum: np.ndarray, hinted_lps_mm: np.ndarray) -> Evidence:
     """The sternum's face, and the points that the hints put on the wall."""
     radii, weights = np.zeros((2, *rays.origins_mm.shape[:2]))
     for level, face in enumerate(sternum):

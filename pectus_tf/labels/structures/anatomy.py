@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage, signal
 
-from pectus_tf.labels.propose.chest import PIXEL_MM, Chest
+from pectus_tf.labels.propose.upright import PIXEL_MM, Upright
 from pectus_tf.scans import AIR_HU
 
 Parts = dict[str, np.ndarray]
@@ -17,7 +17,7 @@ _BONES = ("right_scapula", "left_scapula", "sternum")
 _AIRWAY_HU = -780
 
 
-def parts_of(chest: Chest, carried: np.ndarray, names: Sequence[str]) -> Parts:
+def parts_of(chest: Upright, carried: np.ndarray, names: Sequence[str]) -> Parts:
     hu = ndimage.uniform_filter(chest.hu, (1, 3, 3))
     masks = {name: carried == 1 + number for number, name in enumerate(names)}
     for name in _ORGANS:
@@ -48,7 +48,7 @@ def parts_of(chest: Chest, carried: np.ndarray, names: Sequence[str]) -> Parts:
     return parts
 
 
-def _points(chest: Chest, mask: np.ndarray) -> np.ndarray:
+def _points(chest: Upright, mask: np.ndarray) -> np.ndarray:
     k, j, i = np.unravel_index(np.flatnonzero(mask), mask.shape)
     return np.column_stack([chest.x_mm[i], chest.y_mm[j], chest.z_mm[k]])
 
@@ -62,14 +62,14 @@ def _solid(mask: np.ndarray) -> np.ndarray:
     return solid
 
 
-def _floor(chest: Chest, lung: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+def _floor(chest: Upright, lung: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """The lung's underside, away from its rim and from where it rests on the mediastinum."""
     tall = lung.sum(0) * chest.step_mm > 50
     j, i = np.nonzero(ndimage.binary_erosion(tall, iterations=round(10 / PIXEL_MM)) & ~hidden)
     return np.column_stack([chest.x_mm[i], chest.y_mm[j], chest.z_mm[lung.argmax(0)[j, i]]])
 
 
-def _airway(chest: Chest, parts: Parts) -> Parts:
+def _airway(chest: Upright, parts: Parts) -> Parts:
     """Follows the trachea's air up, and down to its fork. Where that fails, the atlas's stands."""
     carried_z_mm = parts["carina"][:, 2].mean()
     upper = parts["trachea"][np.abs(parts["trachea"][:, 2] - carried_z_mm - 45) < 5]
@@ -93,7 +93,7 @@ def _airway(chest: Chest, parts: Parts) -> Parts:
     return {}
 
 
-def _humeral_head(chest: Chest, near: np.ndarray) -> np.ndarray:
+def _humeral_head(chest: Upright, near: np.ndarray) -> np.ndarray:
     """The centre of the best ball of bone nearby, which may lie beyond the scan."""
     steps_mm = np.arange(-56, 57, 2.0)
     offsets = np.stack(np.meshgrid(*[steps_mm] * 3, indexing="ij"), -1)

@@ -9,7 +9,7 @@ from typing import Any
 import nibabel
 import numpy as np
 
-from pectus_tf.labels.propose.chest import Chest
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.result import InputError
 from pectus_tf.scans import read_scan
 from pectus_tf.scans.nifti.header import RAS_TO_LPS
@@ -22,14 +22,14 @@ BONE_SEGMENTS = (*range(25, 51), *range(69, 79), *range(91, 117))
 class Atlas:
     """`parts` holds 1 + the index into `names`, and 0 where there is no part."""
 
-    chest: Chest
+    chest: Upright
     bones: np.ndarray
     parts: np.ndarray
     names: tuple[str, ...]
 
 
 def read_atlas(scan: Path, segments: Path, recipe: Path) -> Atlas:
-    chest = Chest.of(read_scan(scan))
+    chest = Upright.of(read_scan(scan))
     points = np.stack(np.meshgrid(chest.z_mm, chest.y_mm, chest.x_mm, indexing="ij")[::-1], -1)
     try:
         image: Any = nibabel.load(segments)

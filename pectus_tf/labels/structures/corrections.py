@@ -14,7 +14,7 @@ from pectus_tf.structures import STRUCTURES, Boxes, within
 
 
 @dataclass(frozen=True, eq=False)
-class Corrections:
+class BoxCorrections:
     """centres: where a part's centroid really lies. boxes: they replace the rules' boxes."""
 
     centres: dict[str, np.ndarray] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Corrections:
         return {label: box for label, box in (boxes | given).items() if label not in self.dropped}
 
 
-def read_corrections(path: Path) -> dict[str, Corrections]:
+def read_box_corrections(path: Path) -> dict[str, BoxCorrections]:
     try:
         fields = tomllib.loads(path.read_text("utf-8-sig"))
         if fields.pop("format") != 1:
@@ -46,7 +46,7 @@ def read_corrections(path: Path) -> dict[str, Corrections]:
         raise InputError(f"{path} holds no corrections of structures: {error}") from error
 
 
-def _corrections(entries: dict[str, Any]) -> Corrections:
+def _corrections(entries: dict[str, Any]) -> BoxCorrections:
     dropped = frozenset(entries.pop("drop", ()))
     boxes = {label: checked_box(label, None) for label in (*dropped, *entries.pop("absent", ()))}
     for label in STRUCTURES.keys() & entries.keys():
@@ -54,4 +54,4 @@ def _corrections(entries: dict[str, Any]) -> Corrections:
         corners = np.insert(np.reshape(in_plane, (2, 2)), STRUCTURES[label].axis, at, axis=1)
         boxes[label] = checked_box(label, corners)
     centres = {name: np.array(point, float).reshape(3) for name, point in entries.items()}
-    return Corrections(centres, boxes, dropped)
+    return BoxCorrections(centres, boxes, dropped)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from pectus_tf.labels.propose.chest import Chest
+from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.structures.anatomy import parts_of
 from pectus_tf.labels.structures.atlas import Atlas
-from pectus_tf.labels.structures.corrections import Corrections
+from pectus_tf.labels.structures.corrections import BoxCorrections
 from pectus_tf.labels.structures.files import write_boxes
 from pectus_tf.labels.structures.registration import carried, register
 from pectus_tf.labels.structures.rules import apply_rules
@@ -20,8 +20,8 @@ TILE_PX = 140
 LEAST_LUNG_MM = 100
 
 
-def propose_boxes(scan: Volume, atlas: Atlas, corrections: Corrections) -> Boxes:
-    chest = Chest.of(scan)
+def propose_boxes(scan: Volume, atlas: Atlas, corrections: BoxCorrections) -> Boxes:
+    chest = Upright.of(scan)
     _require_both_lungs(chest)
     field = register(chest, atlas.chest, atlas.bones)
     parts = parts_of(chest, carried(atlas.parts, atlas.chest, chest, field), atlas.names)
@@ -29,7 +29,7 @@ def propose_boxes(scan: Volume, atlas: Atlas, corrections: Corrections) -> Boxes
     return corrections.mend(boxes, scan.bounds_lps_mm)
 
 
-def _require_both_lungs(chest: Chest) -> None:
+def _require_both_lungs(chest: Upright) -> None:
     lungs, body = chest.lungs.sum((0, 1)), (chest.hu > 0).sum((0, 1))
     height_mm = chest.lungs.any(axis=(1, 2)).sum() * chest.step_mm
     if (
@@ -42,7 +42,7 @@ def _require_both_lungs(chest: Chest) -> None:
 class Labeller:
     """Writes `structures/ID.json` scan by scan, and then `sheets/LABEL.png` across the scans."""
 
-    def __init__(self, atlas: Atlas, corrections: dict[str, Corrections], out: Path) -> None:
+    def __init__(self, atlas: Atlas, corrections: dict[str, BoxCorrections], out: Path) -> None:
         self._atlas, self._corrections, self._out = atlas, corrections, out
         self._tiles: dict[str, list[Image.Image]] = {}
         for folder in ("structures", "sheets"):
@@ -50,7 +50,7 @@ class Labeller:
 
     def label(self, name: str, path: Path) -> None:
         scan = read_scan(path)
-        boxes = propose_boxes(scan, self._atlas, self._corrections.get(name, Corrections()))
+        boxes = propose_boxes(scan, self._atlas, self._corrections.get(name, BoxCorrections()))
         write_boxes(boxes, self._out / "structures" / f"{name}.json")
         for label, structure in STRUCTURES.items():
             corners = boxes.get(label)

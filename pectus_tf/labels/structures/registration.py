@@ -4,14 +4,14 @@ import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage
 
-from pectus_tf.labels.propose.chest import PIXEL_MM, Chest
+from pectus_tf.labels.propose.upright import PIXEL_MM, Upright
 
 FAT, SOFT, BONE = 0.45, 1.0, 1.6
 STAGES = ((12.0, 60, 1.3), (7.0, 50, 1.3), (4.0, 25, 1.3))
 """Voxel size in mm, iterations, and the smoothing of the field in voxels."""
 
 
-def register(scan: Chest, atlas: Chest, atlas_bones: np.ndarray) -> sitk.Image:
+def register(scan: Upright, atlas: Upright, atlas_bones: np.ndarray) -> sitk.Image:
     """The displacement from each point of the scan to its place in the atlas."""
     affine = _fit_lungs(scan, atlas)
     fixed, moving = as_image(scan, _tissues(scan)), as_image(atlas, _tissues(atlas))
@@ -29,21 +29,21 @@ def register(scan: Chest, atlas: Chest, atlas_bones: np.ndarray) -> sitk.Image:
     return field
 
 
-def carried(values: np.ndarray, atlas: Chest, scan: Chest, field: sitk.Image) -> np.ndarray:
+def carried(values: np.ndarray, atlas: Upright, scan: Upright, field: sitk.Image) -> np.ndarray:
     """Whole numbers on the atlas's grid, moved to the scan's."""
     source, target = as_image(atlas, values), as_image(scan, scan.lungs)
     moved = sitk.Resample(source, target, _transform(field), sitk.sitkNearestNeighbor)
     return sitk.GetArrayFromImage(moved).astype(np.uint8)
 
 
-def as_image(chest: Chest, values: np.ndarray) -> sitk.Image:
+def as_image(chest: Upright, values: np.ndarray) -> sitk.Image:
     image = sitk.GetImageFromArray(values.astype(np.float32))
     image.SetOrigin([float(axis[0]) for axis in (chest.x_mm, chest.y_mm, chest.z_mm)])
     image.SetSpacing([PIXEL_MM, PIXEL_MM, chest.step_mm])
     return image
 
 
-def _tissues(chest: Chest) -> np.ndarray:
+def _tissues(chest: Upright) -> np.ndarray:
     """Air around the body counts as fat, so that muscle meets muscle however stout the patient."""
     hu = ndimage.uniform_filter(chest.hu, (1, 3, 3))
     tissue = np.interp(hu, [-70, 10, 110, 260], [FAT, SOFT, SOFT, BONE]).astype(np.float32)
@@ -54,8 +54,8 @@ def _with_bone(tissues: sitk.Image, where: sitk.Image) -> sitk.Image:
     return sitk.Minimum(tissues, sitk.Cast(where, sitk.sitkFloat32) * BONE + SOFT)
 
 
-def _fit_lungs(scan: Chest, atlas: Chest) -> sitk.Transform:
-    def extent(chest: Chest) -> np.ndarray:
+def _fit_lungs(scan: Upright, atlas: Upright) -> sitk.Transform:
+    def extent(chest: Upright) -> np.ndarray:
         k, j, i = np.nonzero(chest.lungs[:, ::2, ::2])
         along = chest.x_mm[2 * i], chest.y_mm[2 * j], chest.z_mm[k]
         return np.percentile(along, [1, 99], axis=1)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pectus_tf.labels.structures.cip import from_cip, to_cip
-from pectus_tf.labels.structures.corrections import read_corrections
+from pectus_tf.labels.structures.corrections import read_box_corrections
 from pectus_tf.labels.structures.files import read_boxes, write_boxes
 from pectus_tf.result import InputError
 from pectus_tf.scans import Scan
@@ -99,7 +99,7 @@ def test_corrections_replace_drop_and_move(tmp_path):
         'format = 1\n[a]\nSpleenCoronal = [25, -8, 33, 2, 45]\ndrop = ["LiverAxial"]\n'
         'absent = ["SpineSagittal"]\ncarina = [1, 2, 3]'
     )
-    corrections = read_corrections(tmp_path / "c.toml")["a"]
+    corrections = read_box_corrections(tmp_path / "c.toml")["a"]
     spleen = [[-8, 25, 33], [2, 25, 45]]
     np.testing.assert_equal(
         corrections.mend(BOXES, scan().bounds_lps_mm),

@@ -15,7 +15,7 @@ _LEAST_LEVELS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Chest:
+class Upright:
     """`hu` and `lungs` are indexed [level, y, x]; the three axes rise, in LPS millimetres."""
 
     hu: np.ndarray
@@ -25,7 +25,7 @@ class Chest:
     z_mm: np.ndarray
 
     @classmethod
-    def of(cls, scan: Volume) -> "Chest":
+    def of(cls, scan: Volume) -> "Upright":
         low, high = scan.bounds_lps_mm
         slice_mm = float(scan.spacing_lps_mm[2])
         # Levels fall on the scan's own slices, or evenly between them.
@@ -40,7 +40,7 @@ class Chest:
     def step_mm(self) -> float:
         return float(self.z_mm[1] - self.z_mm[0])
 
-    def between(self, low_z_mm: float, high_z_mm: float) -> "Chest":
+    def between(self, low_z_mm: float, high_z_mm: float) -> "Upright":
         keep = (self.z_mm >= low_z_mm) & (self.z_mm <= high_z_mm)
         if self.lungs[keep].any(axis=(1, 2)).sum() < _LEAST_LEVELS:
             raise RefusedError(
@@ -48,7 +48,7 @@ class Chest:
                 f"The scan shows too little lung between z = {low_z_mm:.0f} and {high_z_mm:.0f} "
                 "mm. Check that it is a chest CT, and the heights in its hints.",
             )
-        return Chest(self.hu[keep], self.lungs[keep], self.x_mm, self.y_mm, self.z_mm[keep])
+        return Upright(self.hu[keep], self.lungs[keep], self.x_mm, self.y_mm, self.z_mm[keep])
 
     def sample(
         self, x_mm: np.ndarray, y_mm: np.ndarray, of: np.ndarray | None = None
