@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from math import inf
 from typing import Any, Literal
 
 FORMAT = 1
@@ -169,12 +170,14 @@ class Assessment:
     def indices(self) -> Indices:
         return self.distances.indices
 
+    def interval_holds(self, index: str, value: float) -> bool:
+        low, high = self.intervals[index]
+        return low <= value <= (inf if high is None else high)
+
     def thresholds_spanned(self, index: str) -> list[float]:
         """The published thresholds that lie within this index's interval."""
-        if index not in self.intervals:
-            return []
-        low, high = self.intervals[index]
-        return [at for at in THRESHOLDS[index] if low <= at and (high is None or at <= high)]
+        thresholds = THRESHOLDS[index] if index in self.intervals else ()
+        return [at for at in thresholds if self.interval_holds(index, at)]
 
     def to_dict(self, identify: bool = False) -> dict[str, Any]:
         return _common(self, identify) | {

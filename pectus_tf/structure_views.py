@@ -7,9 +7,7 @@ import numpy as np
 from pectus_tf.scans import Volume
 from pectus_tf.structure_settings import BlockSettings
 from pectus_tf.structures import Structure
-from pectus_tf.views import Frame, Plane
-
-_TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
+from pectus_tf.views import TETRAHEDRON, Frame, Plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ class Block:
         steps = np.eye(3) * self.voxel_mm
         plane = Plane(self.origin_lps_mm, steps[:2], *self.shape[1:])
         levels = np.outer(np.arange(self.shape[0]), steps[2])
-        offsets = _TETRAHEDRON * self.voxel_mm / 4 if smooth else np.zeros((1, 3))
+        offsets = TETRAHEDRON * self.voxel_mm / 4 if smooth else np.zeros((1, 3))
         return np.mean([plane.sample(volume, levels + offset) for offset in offsets], axis=0)
 
 

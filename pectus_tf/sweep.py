@@ -12,7 +12,7 @@ from pectus_tf.measure.chest import Chest
 from pectus_tf.measure.further import chest_of, deepest_offset_mm, further_indices
 from pectus_tf.pipeline import Pipeline
 from pectus_tf.result import Assessment
-from pectus_tf.scans import Volume
+from pectus_tf.scans import TISSUE_HU, Volume
 from pectus_tf.views import ADULT_TCD_MM, UP, Frame
 
 STEP_MM = 7.5
@@ -24,7 +24,6 @@ USUAL_ENDS_MM = (-30, 100)
 FARTHEST_MM = (-170, 190)
 UNREAD_STEPS_MM = np.arange(-120, 81, 5.0)
 OVERVIEW_PLANES = 21
-SKIN_HU = -400
 THINNEST_WALL_MM = 5
 """More than a sheet, a cable or an electrode."""
 
@@ -93,7 +92,7 @@ def _skin(volume: Volume, chest: Chest) -> tuple[np.ndarray, np.ndarray]:
     across = np.arange(u["RA"], u["LA"], 1.0)
     inward = np.arange(max(v["RA"], v["LA"], v["CA"]) + 70, v["CA"] - 20, -1.0)
     grid = np.stack(np.meshgrid(across, inward), -1) @ chest.axes_lps + UP * chest.z_mm
-    is_tissue = volume.hu_at(grid) > SKIN_HU
+    is_tissue = volume.hu_at(grid) > TISSUE_HU
     is_body = sliding_window_view(is_tissue, THINNEST_WALL_MM, axis=0).all(-1)
     return across, inward[is_body.argmax(0)]
 

@@ -9,6 +9,8 @@ from pectus_tf.scans import Volume
 from pectus_tf.settings import ViewSettings
 
 ADULT_TCD_MM = 260.0
+TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
+"""Four samples that spread evenly over a voxel."""
 UP = np.array([0.0, 0.0, 1.0])
 TRACE_STEPS_MM = (-60, -30, 0, 30, 70)
 """The heights, about a view's middle, at which the sternum is found for the view from the front."""
@@ -83,9 +85,8 @@ def axial_slice(volume: Volume, plane: Plane) -> np.ndarray:
     fine = volume.spacing_lps_mm < 0.55 * plane.pixel_mm.min()
     if not fine.any():
         return plane.sample(volume, np.zeros((1, 3)))[0, ..., None]
-    tetrahedron = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) * fine
     quarter_mm = np.vstack([plane.steps_lps_mm, UP * plane.pixel_mm.min()]) / 4
-    return plane.sample(volume, tetrahedron @ quarter_mm).mean(0)[..., None]
+    return plane.sample(volume, (TETRAHEDRON * fine) @ quarter_mm).mean(0)[..., None]
 
 
 def sagittal_slab(

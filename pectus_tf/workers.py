@@ -6,7 +6,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
@@ -17,6 +18,7 @@ from pectus_tf.result import Refusal
 from pectus_tf.scans import cores
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 _thread = threading.local()
 
 
@@ -47,6 +49,20 @@ class Workers:
             raise WorkerDiedError
         finally:
             self._idle.put(process)
+
+    def map(
+        self, function: Callable[[Item], T], items: Iterable[Item], if_died: Callable[[Item], T]
+    ) -> Iterator[T]:
+        """The answers in the items' order, with every process kept busy."""
+
+        def answer(item: Item) -> T:
+            try:
+                return self.call(function, item)
+            except WorkerDiedError:
+                return if_died(item)
+
+        with ThreadPoolExecutor(self._count) as threads:
+            yield from threads.map(answer, items)
 
     def __enter__(self) -> Self:
         return self

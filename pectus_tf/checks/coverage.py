@@ -8,13 +8,12 @@ import numpy as np
 from pectus_tf.lungs import open_lung_ml
 from pectus_tf.measure.chest import Chest
 from pectus_tf.result import Notice, RefusedError
-from pectus_tf.scans import Scan, Volume
+from pectus_tf.scans import TISSUE_HU, Scan, Volume
 from pectus_tf.views import ADULT_TCD_MM, UP
 
 MARGIN_MM = 10.0
 LARGEST_GAP_MM = 10.0
 THICK_SLICE_MM = 6.0
-TISSUE_HU = -400
 METAL_HU = 2000
 OPEN_LUNG_ML = 15
 WALL_CUT_OFF = (

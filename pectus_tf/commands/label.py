@@ -28,7 +28,7 @@ def label(
     For surfaces, a scan without hints gets only its sheet, and draft hints on stdout to correct
     from it.
     """
-    from pectus_tf.labels.propose.folder import scans_by_id
+    from pectus_tf.labels.corpus import scans_by_id
 
     paths = scans_by_id(scans, only)
     went_well = _structures(paths, hints, atlas, out) if atlas else _surfaces(paths, hints, out)

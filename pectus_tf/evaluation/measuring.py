@@ -1,7 +1,7 @@
 """Measures the scans of a study, on all cores."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -16,8 +16,10 @@ from pectus_tf.result import Result
 from pectus_tf.runtimes import SHIPPED
 from pectus_tf.scans import Source
 from pectus_tf.scans.cores import core_count
-from pectus_tf.workers import WorkerDiedError, Workers, died, loaded
+from pectus_tf.workers import Workers, died, loaded
 
+Task = tuple[Source, Chest | None]
+"""A scan, and its labelled keypoints if it has any."""
 Measured = tuple[Result, Result | None, str]
 """The automatic result, the one at a given level, and the scan's id."""
 
@@ -27,18 +29,9 @@ def measured(study: Study, model: Path | None, workers: int | None = None) -> St
     job = Job(model=model)
     job.load()
     tasks = [(s, case.readings["reference"].chest) for case in study.cases for s in case.sources]
-    count = min(workers or core_count(), len(tasks) or 1)
-
-    def run(task: tuple[Source, Chest | None]) -> Measured:
-        try:
-            return pool.call(_measure, job, *task)
-        except WorkerDiedError:
-            return died(task[0].name), None, ""
-
-    with Workers(count) as pool, ThreadPoolExecutor(count) as threads:
-        found = iter(
-            list(tqdm(threads.map(run, tasks), total=len(tasks), unit="scan", disable=None))
-        )
+    with Workers(min(workers or core_count(), len(tasks) or 1)) as pool:
+        answers = pool.map(partial(_measure, job), tasks, _lost)
+        found = iter(list(tqdm(answers, total=len(tasks), unit="scan", disable=None)))
     cases, seen_patients, seen_scans = [], set(), trained_on(model or SHIPPED)
     for case in study.cases:
         results, at_level, keys = zip(*(next(found) for _ in case.sources), strict=True)
@@ -49,8 +42,12 @@ def measured(study: Study, model: Path | None, workers: int | None = None) -> St
     return replace(study, cases=cases).without(seen, "The models were trained on this patient")
 
 
-def _measure(job: Job, source: Source, chest: Chest | None) -> Measured:
-    assessor = loaded(job)
+def _lost(task: Task) -> Measured:
+    return died(task[0].name), None, ""
+
+
+def _measure(job: Job, task: Task) -> Measured:
+    (source, chest), assessor = task, loaded(job)
     try:
         result, scan = assessor.assess_source(source)
         if scan is None:

@@ -91,6 +91,5 @@ def _slope(pairs: Measured) -> str:
 
 
 def _covers(found: Assessment, outcome: Outcome, index: str) -> bool:
-    (low, high), true = found.intervals[index], getattr(outcome.true.indices, index)
-    true = np.inf if true is None else true
-    return low <= true and (high is None or true <= high)
+    true = getattr(outcome.true.indices, index)
+    return found.interval_holds(index, np.inf if true is None else true)

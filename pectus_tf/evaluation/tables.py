@@ -138,5 +138,4 @@ def bland_altman(key: str, pairs: Pairs) -> Column:
 
 
 def _holds(case: Case, key: str) -> bool:
-    low, high = case.measured[0].intervals[key]
-    return low <= case.value("reference", key) <= (np.inf if high is None else high)
+    return case.measured[0].interval_holds(key, case.value("reference", key))

@@ -55,14 +55,25 @@ def has_surfaces(labels: Path) -> bool:
     return any(b'"levels_z_mm"' in path.read_bytes() for path in labels.glob("*.json"))
 
 
+def scans_by_id(folder: Path, only: tuple[str, ...] = ()) -> dict[str, Path]:
+    """`ID.nii.gz`, `ID.nii`, `ID.zip` and each folder `ID`."""
+    scans = {
+        path.name.removesuffix(suffix): path
+        for path in sorted(folder.glob("[!.]*"))
+        for suffix in ([""] if path.is_dir() else [".nii.gz", ".nii", ".zip"])
+        if path.name.endswith(suffix)
+    }
+    if not scans:
+        raise InputError(f"{folder} holds no ID.nii.gz, ID.nii, ID.zip or folder of DICOM files.")
+    if missing := set(only) - set(scans):
+        raise InputError(f"{folder} holds no scan {min(missing)}.")
+    return {name: scans[name] for name in only or scans}
+
+
 def labelled_scans(scans: Path, labels: Path) -> list[LabelledScan]:
-    """Pairs `ID.json` with `ID.nii.gz`, `ID.nii`, `ID.zip` or the folder `ID`."""
-    pairs = [
-        LabelledScan(path, label)
-        for label in sorted(labels.glob("*.json"))
-        for suffix in (".nii.gz", ".nii", ".zip", "")
-        if (path := scans / f"{label.stem}{suffix}").exists()
-    ]
+    """Pairs each scan `ID` with `ID.json`."""
+    paths, files = scans_by_id(scans), sorted(labels.glob("*.json"))
+    pairs = [LabelledScan(paths[file.stem], file) for file in files if file.stem in paths]
     if len(pairs) < 2:
         raise InputError(
             f"{len(pairs)} of the scans in {scans} have a label file of the same name in "

@@ -10,7 +10,7 @@ import numpy as np
 from pectus_tf.measure.chest import BACK_AXIS, KEYPOINTS, STERNUM_EDGES, Chest
 from pectus_tf.measure.repair import misplaced
 from pectus_tf.result import RefusedError
-from pectus_tf.scans import Scan
+from pectus_tf.scans import TISSUE_HU, Scan
 
 FORMAT = 1
 KIND = "pectus-tf corrections"
@@ -18,7 +18,7 @@ ONE_SLICE_MM = 5.0
 """A viewer snaps a dragged point to a stored slice, which can lie this far from the level."""
 EDGES_LEFT_BEHIND_MM = 10.0
 """Edges whose middle lies this far from CA were not moved with it, and mark no sternum."""
-WALL_HU, WALL_WITHIN_MM = -400, 6.0
+WALL_WITHIN_MM = 6.0
 OTHER_SCAN = (
     "The corrections belong to another scan. Give the scan whose report they were made in, "
     "with the same --orientation if it had one."
@@ -109,7 +109,7 @@ class Corrections:
         """The points in open air or lung: all that can tell on markups that name no scan."""
         around = WALL_WITHIN_MM * np.array([[x, y, 0] for x in (-1, 0, 1) for y in (-1, 0, 1)])
         points = self.points_lps_mm.items()
-        return [name for name, point in points if scan.hu_at(point + around).max() < WALL_HU]
+        return [name for name, point in points if scan.hu_at(point + around).max() < TISSUE_HU]
 
 
 def _is_point(value: object) -> bool:

@@ -1,30 +1,37 @@
 """The printed summary."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
+from pectus_tf.located import Located
 from pectus_tf.reports import wording
 from pectus_tf.reports.rows import further_rows, level_rows
 from pectus_tf.result import DISCLAIMER, Assessment, Refusal, Result
 
 
 def summary(result: Result, identify: bool = False) -> str:
-    lines = [result.source]
-    if result.patient and identify:
-        lines.append(f"  Patient: {wording.patient(result)}")
+    patient = [f"Patient: {wording.patient(result)}"] if result.patient and identify else []
+    measurements = _measurements(result) if isinstance(result, Assessment) else []
+    return indented(result.source, [*patient, *opening(result), *measurements, DISCLAIMER])
+
+
+def opening(result: Result | Located) -> list[str]:
+    """The series, and then the refusal or the warnings."""
+    lines = []
     if series := result.series:
-        lines.append(
-            f"  Series: {series.description or series.series_uid} ({series.chosen_because})"
-        )
+        lines.append(f"Series: {series.description or series.series_uid} ({series.chosen_because})")
     if isinstance(result, Refusal):
-        lines.append(f"  {result.status.capitalize()} ({result.reason}): {wording.refusal(result)}")
-    else:
-        lines += [f"  {line}" for line in _measurements(result)]
-    lines.append(f"  {DISCLAIMER}")
-    return "\n".join(map(wording.printable, lines))
+        refused = f"{result.status.capitalize()} ({result.reason}): {wording.refusal(result)}"
+        return [*lines, refused]
+    return lines + [f"Warning ({warning.code}): {warning.message}" for warning in result.warnings]
+
+
+def indented(title: str, lines: Iterable[str]) -> str:
+    return "\n".join(map(wording.printable, [title, *(f"  {line}" for line in lines)]))
 
 
 def _measurements(found: Assessment) -> list[str]:
-    lines = [f"Warning ({warning.code}): {warning.message}" for warning in found.warnings]
+    lines = []
     if found.is_corrected:
         lines.append(": ".join(wording.alerts(found)[0]))
     for key, index in wording.INDICES.items():

@@ -3,12 +3,13 @@
 from pectus_tf.scans.find import MapFiles, find_scan, find_scans, read_scan
 from pectus_tf.scans.nifti.orientation import parse_orientation
 from pectus_tf.scans.nifti.write import write_nifti
-from pectus_tf.scans.sampling import AIR_HU
+from pectus_tf.scans.sampling import AIR_HU, TISSUE_HU
 from pectus_tf.scans.scan import Scan, Volume
 from pectus_tf.scans.source import Candidate, LateDamageError, Source, Unusable
 
 __all__ = [
     "AIR_HU",
+    "TISSUE_HU",
     "Candidate",
     "LateDamageError",
     "MapFiles",

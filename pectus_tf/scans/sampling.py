@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 AIR_HU = -1000.0
+TISSUE_HU = -400
+"""Above this lie skin and the chest wall, and below it air and lung."""
 Need = Callable[[np.ndarray], None]
 """Is told the indices of slices before they are read, and fills in those that are still due."""
 

@@ -78,7 +78,8 @@ def random_warp(surfaces: Surfaces, rng: Generator) -> Warp:
         *_inside(source, rng),
         _front_wall(source, rng),
         *_posture(spine_y, rng),
-        *(_ripple(axis, rng) for axis in range(3)),
+        # A little warp everywhere, so that warping is no sign of a funnel.
+        *(Push.rippling(axis, {60: 3.5, 40: 2, 22: 0.9}, 0.1, rng) for axis in range(3)),
         Affine(np.diag(rng.uniform([0.85, 0.85, 0.85], [1.08, 1.05, 1.15])), origin, origin),
         Affine.rolling(float(np.clip(rng.normal(0, 4), -15, 15)), origin, home),
     )
@@ -154,18 +155,6 @@ def _posture(kyphosis: Curve, rng: Generator) -> list[Step]:
         Push(2, lambda x, y, z: rib_slope * y),
         Push(1, lambda x, y, z: kept * kyphosis(z) + pitch * z),
     ]
-
-
-def _ripple(axis: int, rng: Generator) -> Push:
-    """A little warp everywhere, so that warping is no sign of a funnel."""
-    waves = rng.normal(0, [[1 / 60], [1 / 40], [1 / 22]], (3, 3)).clip(-0.1, 0.1).tolist()
-    phases, sizes = rng.uniform(0, 7, 3).tolist(), rng.uniform(0, [3.5, 2, 0.9]).tolist()
-
-    def amount(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
-        parts = zip(waves, phases, sizes, strict=True)
-        return np.sum([mm * np.sin(a * x + b * y + c * z + at) for (a, b, c), at, mm in parts], 0)
-
-    return Push(axis, amount)
 
 
 def _bell(t: np.ndarray) -> np.ndarray:

@@ -8,10 +8,8 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from pectus_tf.labels.surfaces import Surfaces
-from pectus_tf.scans import AIR_HU, Scan, Volume
+from pectus_tf.scans import AIR_HU, TISSUE_HU, Scan, Volume
 from pectus_tf.simulate.acquisition import voxel_grid
-
-SPACING_MM = np.array([1.5, 1.5, 2.5])
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +58,11 @@ class Tissues:
         pixel_mm = self.ijk_to_lps[0, 0]
         planes = []
         for plane in self._smooth:
-            body = ndimage.binary_fill_holes(ndimage.binary_opening(plane > -400, iterations=2))
+            body = ndimage.binary_fill_holes(
+                ndimage.binary_opening(plane > TISSUE_HU, iterations=2)
+            )
             under_skin = ndimage.binary_erosion(body, iterations=3)
-            lean = under_skin & ((plane > -20) | (plane < -400))
+            lean = under_skin & ((plane > -20) | (plane < TISSUE_HU))
             lean = ndimage.binary_opening(lean, iterations=2)
             near = ndimage.distance_transform_edt(~lean, pixel_mm) < 14
             planes.append(14 - ndimage.distance_transform_edt(ndimage.binary_fill_holes(near), 1.5))

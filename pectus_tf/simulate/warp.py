@@ -3,11 +3,12 @@
 Labels go forward; an image is read backward, at the points of the view that needs it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.random import Generator
 
 from pectus_tf.scans import AIR_HU, Volume
 
@@ -48,6 +49,21 @@ class Push:
 
     axis: int
     amount: Callable[..., np.ndarray]
+
+    @classmethod
+    def rippling(
+        cls, axis: int, sizes_mm: Mapping[float, float], sharpest: float, rng: Generator
+    ) -> "Push":
+        """Random waves. `sizes_mm` maps each one's usual millimetres a radian to its most."""
+        spreads = [[1 / length_mm] for length_mm in sizes_mm]
+        waves = rng.normal(0, spreads, (len(spreads), 3)).clip(-sharpest, sharpest)
+        phases, sizes = rng.uniform(0, 7, len(waves)), rng.uniform(0, [*sizes_mm.values()])
+        parts = np.column_stack([waves, phases, sizes]).tolist()
+
+        def amount(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
+            return np.sum([mm * np.sin(a * x + b * y + c * z + at) for a, b, c, at, mm in parts], 0)
+
+        return cls(axis, amount)
 
     def forward(self, xyz: Coordinates) -> Coordinates:
         moved = list(xyz)

@@ -1,7 +1,7 @@
 """The scores as Markdown tables."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -20,12 +20,15 @@ def summary(scores: Sequence[Score]) -> str:
 
 
 def by_structure(scores: Sequence[Score]) -> str:
-    rows = [
-        f"| {label} | {sum(score.is_found for score in group)} of {len(group)} "
-        f"| {mean(group, 'error_mm'):.1f} | {mean(group, 'iou'):.2f} |"
-        for label, group in _grouped(scores).items()
-    ]
-    return "\n".join(["| Structure | Found | Slice error, mm | IoU |", "|---|---|---|---|", *rows])
+    cells: dict[str, Callable[[list[Score]], str]] = {
+        "Found": lambda group: f"{sum(score.is_found for score in group)} of {len(group)}",
+        "Slice error, mm": lambda group: f"{mean(group, 'error_mm'):.1f}",
+        "IoU": lambda group: f"{mean(group, 'iou'):.2f}",
+    }
+    groups = _grouped(scores).items()
+    return markdown_table(
+        {title: {label: cell(group) for label, group in groups} for title, cell in cells.items()}
+    )
 
 
 def absence(whole: Counter[str], parts: Counter[str]) -> str:

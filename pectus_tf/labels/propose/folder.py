@@ -1,4 +1,4 @@
-"""Labels and review sheets for the scans of a folder."""
+"""Labels and review sheets for a scan."""
 
 from pathlib import Path
 
@@ -8,23 +8,7 @@ from pectus_tf.labels.propose.hints import Hints
 from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.sheets import write_review_sheet
 from pectus_tf.labels.surface_files import write_surfaces
-from pectus_tf.result import InputError
 from pectus_tf.scans import read_scan
-
-
-def scans_by_id(folder: Path, only: tuple[str, ...] = ()) -> dict[str, Path]:
-    """`ID.nii.gz`, `ID.nii`, `ID.zip` and each folder `ID`, as training finds them."""
-    scans = {
-        path.name.removesuffix(suffix): path
-        for path in sorted(folder.glob("[!.]*"))
-        for suffix in ([""] if path.is_dir() else [".nii.gz", ".nii", ".zip"])
-        if path.name.endswith(suffix)
-    }
-    if not scans:
-        raise InputError(f"{folder} holds no ID.nii.gz, ID.nii, ID.zip or folder of DICOM files.")
-    if missing := set(only) - set(scans):
-        raise InputError(f"{folder} holds no scan {min(missing)}.")
-    return {name: scans[name] for name in only or scans}
 
 
 def label_scan(name: str, path: Path, hints: Hints | None, out: Path) -> Hints:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from pectus_tf.labels.propose.upright import PIXEL_MM, Upright
-from pectus_tf.scans import AIR_HU
+from pectus_tf.scans import AIR_HU, TISSUE_HU
 
 Parts = dict[str, np.ndarray]
 """By name, points of shape (n, 3) in LPS millimetres."""
@@ -100,7 +100,7 @@ def _humeral_head(chest: Upright, near: np.ndarray) -> np.ndarray:
     origin = chest.x_mm[0], chest.y_mm[0], chest.z_mm[0]
     ijk = (near + offsets - origin) / [PIXEL_MM, PIXEL_MM, chest.step_mm]
     hu = ndimage.map_coordinates(chest.hu, ijk.T[::-1], order=1, cval=AIR_HU).T
-    seen, radius_mm = hu > -400, np.linalg.norm(offsets, axis=-1)
+    seen, radius_mm = hu > TISSUE_HU, np.linalg.norm(offsets, axis=-1)
     bone = ((hu - 70) / 80).clip(0, 1)
 
     def mean_bone(inner_mm: float, outer_mm: float) -> np.ndarray:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pectus_tf.labels.corpus import LabelledScan
-from pectus_tf.labels.propose.folder import scans_by_id
+from pectus_tf.labels.corpus import LabelledScan, scans_by_id
 from pectus_tf.labels.structures.files import SUFFIXES, read_boxes
 from pectus_tf.result import InputError
 from pectus_tf.scans import Scan, read_scan

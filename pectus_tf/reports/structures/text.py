@@ -1,7 +1,7 @@
 """The printed table."""
 
 from pectus_tf.located import Finding, Located
-from pectus_tf.reports.wording import printable, refusal
+from pectus_tf.reports.text import indented, opening
 from pectus_tf.result import Refusal
 
 _HEAD = f"{'Structure':<32}{'Confidence':>10}" + "".join(f"{axis + ', mm':>18}" for axis in "xyz")
@@ -11,15 +11,10 @@ _FOOT = (
 
 
 def table(result: Located | Refusal) -> str:
-    lines = []
-    if series := result.series:
-        lines.append(f"Series: {series.description or series.series_uid} ({series.chosen_because})")
     if isinstance(result, Refusal):
-        lines.append(f"{result.status.capitalize()} ({result.reason}): {refusal(result)}")
-    else:
-        lines += [f"Warning ({warning.code}): {warning.message}" for warning in result.warnings]
-        lines += [_HEAD, *map(_row, result.structures.values()), _FOOT]
-    return "\n".join(map(printable, [result.source, *(f"  {line}" for line in lines)]))
+        return indented(result.source, opening(result))
+    rows = map(_row, result.structures.values())
+    return indented(result.source, [*opening(result), _HEAD, *rows, _FOOT])
 
 
 def why_no_box(finding: Finding) -> str:

@@ -100,20 +100,9 @@ def _random_warp(lungs: Frame, boxes: Boxes, rng: Generator) -> Warp:
     if sternum is not None and spine is not None and rng.random() < FUNNEL_SHARE:
         sternum_end, back = (np.array([sternum[0], spine[0]]) - centre) / lungs.scale
         steps.append(_funnel(sternum_end, back, rng))
-    steps += [_waves(axis, rng) for axis in range(3)]
+    steps += [Push.rippling(axis, {110: 9, 70: 5, 45: 3.5, 30: 2}, 0.06, rng) for axis in range(3)]
     steps.append(Affine(turn * stretch * lungs.scale, np.zeros(3), centre + rng.normal(0, 4, 3)))
     return Warp(tuple(steps))
-
-
-def _waves(axis: int, rng: Generator) -> Push:
-    waves = rng.normal(0, [[1 / 110], [1 / 70], [1 / 45], [1 / 30]], (4, 3)).clip(-0.06, 0.06)
-    phases, sizes_mm = rng.uniform(0, 7, 4), rng.uniform(0, [9, 5, 3.5, 2])
-    parts = np.column_stack([waves, phases, sizes_mm]).tolist()
-
-    def amount(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
-        return np.sum([mm * np.sin(a * x + b * y + c * z + at) for a, b, c, at, mm in parts], 0)
-
-    return Push(axis, amount)
 
 
 def _funnel(sternum_end: np.ndarray, spine: np.ndarray, rng: Generator) -> Squeeze:
