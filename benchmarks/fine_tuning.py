@@ -1,6 +1,6 @@
 """Fine-tunes on ten scans labelled by a shifted rule, and scores patients whom no model saw.
 
-python benchmarks/fine_tuning.py SCANS SURFACE_LABELS OUT [OPTIONS OF TRAIN]
+python -m benchmarks.fine_tuning SCANS SURFACE_LABELS OUT [OPTIONS OF TRAIN]
 """
 
 import json

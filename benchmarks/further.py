@@ -1,6 +1,6 @@
 """The error of the further indices on phantoms, as the table of docs/reports.md.
 
-    python benchmarks/further.py [--count 100] [--model DIR]
+    python -m benchmarks.further [--count 100] [--model DIR]
 
 The truth comes from each phantom's formulas on a fine grid, and not from keypoints, so the errors
 include that of describing a wall by a few points.
@@ -15,6 +15,7 @@ from itertools import islice
 import numpy as np
 from scipy import ndimage
 
+from benchmarks.timing import row, table
 from pectus_tf import Assessor, RefusedError
 from pectus_tf.labels.keypoints import chests_at, cut
 from pectus_tf.labels.surfaces import HEIGHTS
@@ -121,7 +122,7 @@ def pairs(assessor: Assessor, count: int) -> Iterator[tuple[dict, dict]]:
         yield found_values(found) | {"lungs_ml": lungs.volume_ml}, true
 
 
-def table(measured: list[tuple[dict, dict]]) -> str:
+def print_errors(measured: list[tuple[dict, dict]]) -> None:
     errors = defaultdict(list)
     for found, true in measured:
         for key, (_, unit) in ROWS.items():
@@ -130,17 +131,13 @@ def table(measured: list[tuple[dict, dict]]) -> str:
                 # Counted away from zero, so that a bias to the left and right cannot cancel.
                 away = error if true[key] >= 0 else -error
                 errors[key].append(100 * error / true[key] if unit == "%" else away)
-    lines = [
-        "| Index | Phantoms with a value | Bias | Mean error | 95th percentile |",
-        "|---|---|---|---|---|",
-    ]
+    table("Index", "Phantoms with a value", "Bias", "Mean error", "95th percentile")
     for key, (name, unit) in ROWS.items():
         known = np.array([error for error in errors[key] if np.isfinite(error)])
         sizes, unit = np.abs(known), unit if unit == "°" else f" {unit}"
         figures = known.mean(), sizes.mean(), np.percentile(sizes, 95)
         cells = [f"{x:{sign}z.1f}{unit}" for x, sign in zip(figures, ("+", "", ""), strict=True)]
-        lines.append(f"| {name} | {len(known)} of {len(errors[key])} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+        row(name, f"{len(known)} of {len(errors[key])}", *cells)
 
 
 if __name__ == "__main__":
@@ -148,4 +145,4 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--model")
     arguments = parser.parse_args()
-    print(table(list(pairs(Assessor(arguments.model), arguments.count))))
+    print_errors(list(pairs(Assessor(arguments.model), arguments.count)))

@@ -1,33 +1,26 @@
 """How much longer a cold `infer` takes with its report, as the table of docs/reports.md.
 
-python benchmarks/report.py SCAN...
+python -m benchmarks.report SCAN...
 """
 
-import statistics
-import subprocess
 import sys
-import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-RUNS = 5
+from benchmarks.timing import PECTUS_TF, row, run, table
+
+ROUNDS = 5
 
 
-def seconds(scan: str, reports: str | None) -> float:
-    """The median of several new processes, each into a new folder."""
-    times = []
-    for _ in range(RUNS):
-        with TemporaryDirectory() as out:
-            saving = ["--out", out, "--report", reports] if reports else []
-            started = time.perf_counter()
-            command = ["pectus-tf", "infer", scan, *saving]
-            subprocess.run(command, capture_output=True, check=True)
-            times.append(time.perf_counter() - started)
-    return statistics.median(times)
+def with_report_s(scan: str) -> float:
+    with TemporaryDirectory() as out:
+        return run(PECTUS_TF, "infer", scan, "--out", out).wall_s
 
 
 if __name__ == "__main__":
-    print("| Scan | Alone | With the whole report | Ratio |\n|---|---|---|---|")
+    table("Scan", "Alone", "With the whole report", "Ratio")
     for scan in sys.argv[1:]:
-        alone, whole = seconds(scan, None), seconds(scan, "png,html,pdf,markups")
-        print(f"| {Path(scan).name} | {alone:.2f} s | {whole:.2f} s | {whole / alone:.1f} |")
+        alone = median(run(PECTUS_TF, "infer", scan).wall_s for _ in range(ROUNDS))
+        whole = median(with_report_s(scan) for _ in range(ROUNDS))
+        row(Path(scan).name, f"{alone:.2f} s", f"{whole:.2f} s", f"{whole / alone:.1f}")

@@ -17,7 +17,6 @@ class Run:
     """`lines_s` is when each line of output came, from the start of the process."""
 
     wall_s: float
-    cpu_s: float
     peak_mb: float
     lines: list[str]
     lines_s: list[float]
@@ -36,7 +35,7 @@ def run(*command: object) -> Run:
     if status:
         sys.exit(f"This failed: {' '.join(map(str, command))}\n{''.join(lines)}")
     peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Run(wall_s, usage.ru_utime + usage.ru_stime, peak_mb, lines, lines_s)
+    return Run(wall_s, peak_mb, lines, lines_s)
 
 
 def table(*titles: str) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 from pectus_tf.blocks import AxialBlock, SagittalBlock
+from pectus_tf.evaluation.metrics import transposed
 from pectus_tf.evaluation.outcomes import attempt
 from pectus_tf.evaluation.simulated import FUNNEL, validation_cases
 from pectus_tf.labels.corpus import LabelledScan
@@ -73,10 +74,10 @@ def comparison(score: str, errors: dict[str, Errors]) -> dict[str, dict[str, str
     means = {
         name: np.array([np.nanmean(e) for e in each.values()]) for name, each in errors.items()
     }
-    columns: dict[str, dict[str, str]] = {}
+    rows = {}
     for name, each in errors.items():
         every, gain = np.concatenate(list(each.values())), means[first] - means[name]
-        row = {
+        rows[name] = row = {
             SCORES[score][0]: f"{np.nanmean(every):.2f} ± {np.nanstd(every):.2f}",
             "Median": f"{np.nanmedian(every):.2f}",
             "Scored": f"{np.isfinite(every).sum()} of {len(every)}",
@@ -85,9 +86,7 @@ def comparison(score: str, errors: dict[str, Errors]) -> dict[str, dict[str, str
             p = wilcoxon(gain, nan_policy="omit").pvalue if np.any(np.abs(gain) > 0) else 1
             row["Patients better than the first"] = f"{np.sum(gain > 0)} of {len(gain)}"
             row["Wilcoxon p"] = f"{p:.2g}"
-        for heading, text in row.items():
-            columns.setdefault(heading, {})[name] = text
-    return columns
+    return transposed(rows)
 
 
 def write_errors(errors: dict[str, Errors], path: Path) -> None:

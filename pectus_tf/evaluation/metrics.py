@@ -63,6 +63,14 @@ def markdown_table(columns: dict[str, dict[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def transposed(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """The columns of a table that was made row by row."""
+    titles = dict.fromkeys(title for row in rows.values() for title in row)
+    return {
+        title: {name: row[title] for name, row in rows.items() if title in row} for title in titles
+    }
+
+
 def by_group(outcomes: Sequence[Outcome]) -> dict[str, dict[str, str]]:
     groups = sorted({outcome.group for outcome in outcomes})
     columns = {group: figures([o for o in outcomes if o.group == group]) for group in groups}

@@ -1,11 +1,11 @@
 """The scores as Markdown tables."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pectus_tf.evaluation.metrics import markdown_table
+from pectus_tf.evaluation.metrics import markdown_table, transposed
 from pectus_tf.evaluation.structures.scores import Score, correlation, fisher_p, mean, wilcoxon_p
 from pectus_tf.structures import PLANES, STRUCTURES, SUPPORTED_IOU
 
@@ -20,15 +20,15 @@ def summary(scores: Sequence[Score]) -> str:
 
 
 def by_structure(scores: Sequence[Score]) -> str:
-    cells: dict[str, Callable[[list[Score]], str]] = {
-        "Found": lambda group: f"{sum(score.is_found for score in group)} of {len(group)}",
-        "Slice error, mm": lambda group: f"{mean(group, 'error_mm'):.1f}",
-        "IoU": lambda group: f"{mean(group, 'iou'):.2f}",
+    rows = {
+        label: {
+            "Found": f"{sum(score.is_found for score in group)} of {len(group)}",
+            "Slice error, mm": f"{mean(group, 'error_mm'):.1f}",
+            "IoU": f"{mean(group, 'iou'):.2f}",
+        }
+        for label, group in _grouped(scores).items()
     }
-    groups = _grouped(scores).items()
-    return markdown_table(
-        {title: {label: cell(group) for label, group in groups} for title, cell in cells.items()}
-    )
+    return markdown_table(transposed(rows))
 
 
 def absence(whole: Counter[str], parts: Counter[str]) -> str:
