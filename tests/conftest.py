@@ -9,12 +9,15 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 
 
+def shared(name):
+    if not (folder := ROOT.parent / "shared" / name).is_dir():
+        pytest.skip(f"the public files of ../shared/{name} are not beside the checkout")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def corpus():
-    folder = ROOT.parent / "shared" / "corpus"
-    if not folder.is_dir():
-        pytest.skip("the corpus of real scans is not beside the checkout")
-    return folder
+    return shared("corpus")
 
 
 @pytest.fixture(scope="session")

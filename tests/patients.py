@@ -1,16 +1,11 @@
 """Phantom patients as scans, files and results. Each is made once for all tests."""
 
-import json
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
-from click.testing import CliRunner
-from jsonschema import Draft202012Validator
 
 from pectus_tf import Assessor
-from pectus_tf.commands import main
 from pectus_tf.reports.report import Report
 from pectus_tf.result import Assessment, Level
 from pectus_tf.scans import Source, write_nifti
@@ -19,15 +14,21 @@ from pectus_tf.simulate.phantom import Phantom
 from tests import forms
 from tests.chests import placed
 
-SCHEMA = json.loads(files("pectus_tf").joinpath("result.schema.json").read_text())
 FUNNEL_MM = 45
 assessor = cache(Assessor)
 
 
 @cache
 def scan(funnel_mm=FUNNEL_MM):
-    chest = Phantom(funnel_mm=funnel_mm)
-    return rasterise(Acquired(chest, chest.bounds_lps_mm, noise_hu=10), (2, 2, 4))
+    phantom = Phantom(funnel_mm=funnel_mm)
+    return rasterise(Acquired(phantom, phantom.bounds_lps_mm, noise_hu=10), (2, 2, 4))
+
+
+@cache
+def chest():
+    """The default funnel in thinner slices, and with more noise."""
+    phantom = Phantom(funnel_mm=FUNNEL_MM)
+    return rasterise(Acquired(phantom, phantom.bounds_lps_mm, noise_hu=12), (2, 2, 3))
 
 
 def without_lungs():
@@ -65,16 +66,3 @@ def assessment(chest=None, **changed):
     level = Level(0, "deepest_depression")
     fields = {"intervals": {}, "warnings": (), "models": {"pectus_axial": 1}, "source": "a.nii"}
     return Assessment(chest.distances, level, points, chest.axis, {}, {}, **fields | changed)
-
-
-def run(*arguments, status=0, **env):
-    done = CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
-
-
-def run_json(*arguments, status=0, **env):
-    """The one line that the command prints, checked against the schema."""
-    fields = json.loads(run(*arguments, "--json", status=status, **env).stdout)
-    Draft202012Validator(SCHEMA).validate(fields)
-    return fields

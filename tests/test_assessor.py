@@ -6,7 +6,7 @@ import pectus_tf
 from pectus_tf import Assessor, InputError, RefusedError
 from pectus_tf.scans import write_nifti
 from tests import forms
-from tests.runtimes.samples import chest
+from tests.patients import chest
 
 
 @pytest.fixture

@@ -3,9 +3,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,8 +20,10 @@ from pectus_tf.simulate.warp import Affine, Warp, Warped
 from pectus_tf.structure_settings import CHEST_STRUCTURES
 from pectus_tf.structures import STRUCTURES, iou
 from tests import forms
-from tests.patients import SCHEMA
-from tests.runtimes.samples import chest, edited_models, invoke
+from tests.command_line import SCHEMA, invoke
+from tests.conftest import ROOT
+from tests.patients import chest
+from tests.runtimes.samples import edited_models
 
 HELD_OUT = "lidc-0006"
 locator = cache(Locator)
@@ -36,7 +36,7 @@ def scan(corpus):
 
 @pytest.fixture(scope="module")
 def labelled(scan):
-    return read_boxes(Path(__file__).parents[1] / f"labels/structures/train/{HELD_OUT}.json", scan)
+    return read_boxes(ROOT / f"labels/structures/train/{HELD_OUT}.json", scan)
 
 
 @pytest.fixture(scope="module")
@@ -144,12 +144,10 @@ def test_old_boxes_do_not_lie_beside_a_new_refusal(phantom, tmp_path):
 
 
 def test_python_and_the_command_alike_pass_over_a_series_without_a_chest(tmp_path):
-    solid = replace(chest(), stored=chest().stored.copy())
-    solid.stored[:, 8:-8, 8:-8] = solid.stored[:, 8:-8, 8:-8].clip(30)
-    forms.save(forms.slices(solid, "2.25.1"), tmp_path / "a")
-    forms.save(forms.slices(chest(), "2.25.2"), tmp_path / "b")
+    forms.SAME_BY_ANATOMY["beside_an_unnamed_abdomen"](chest(), tmp_path)
     located = locator().locate(tmp_path)
-    assert (located.series.series_uid, located.warnings[0].code) == ("2.25.2", "series_refused")
+    assert located.series.series_uid == forms.SERIES_UID
+    assert located.warnings[0].code == "series_refused"
     assert invoke("locate", tmp_path, "--json").stdout == json.dumps(located.to_dict()) + "\n"
 
 

@@ -11,10 +11,12 @@ from jsonschema import Draft202012Validator
 
 import pectus_tf
 from pectus_tf.result import Patient, Refusal, Series, to_json
-from tests.patients import SCHEMA, assessment, report
+from tests.command_line import SCHEMA
+from tests.conftest import ROOT
+from tests.patients import assessment, report
 
 PACKAGE = Path(pectus_tf.__file__).parent
-DOCS = "".join(page.read_text() for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+DOCS = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
 TREES = [ast.parse(path.read_text()) for path in PACKAGE.rglob("*.py")]
 LISTS = {
     "reason": ("refusal_reason", "failure_reason"),

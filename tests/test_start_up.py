@@ -3,26 +3,31 @@
 import subprocess
 import sys
 
-from pectus_tf.scans import write_nifti
-from tests.runtimes.samples import chest
+from tests import patients
+from tests.conftest import ROOT
 
 
-def loaded_by(statement):
-    code = f"import sys; from pectus_tf.commands import *; {statement}; print(*sys.modules)"
-    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", ROOT / "cli.py", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
-def test_no_help_page_loads_a_numerical_library():
-    pages = "[[], *([name] for name in COMMANDS)]"
-    modules = loaded_by(f"[main([*page, '--help'], standalone_mode=False) for page in {pages}]")
-    assert "pectus_tf.commands.train" in modules
-    assert not {"numpy", "tensorflow", "matplotlib"} & modules
+def test_help_loads_every_command_and_no_numerical_library():
+    imported = imported_by("--help")
+    assert "pectus_tf.commands.options" in imported
+    assert not imported & {"numpy", "tensorflow", "matplotlib"}
 
 
 def test_measuring_a_nifti_file_loads_only_numpy_and_litert(tmp_path):
-    write_nifti(chest(), path := tmp_path / "ct.nii.gz")
-    runner = "__import__('click.testing').testing.CliRunner()"
-    modules = loaded_by(f"assert {runner}.invoke(main, ['infer', {str(path)!r}]).exit_code == 0")
+    imported = imported_by("infer", patients.nifti(tmp_path, name="ct.nii.gz"))
     slow = "tensorflow keras matplotlib scipy nibabel pydicom pydantic PIL jinja2 tqdm urllib3"
-    assert "ai_edge_litert" in modules
-    assert not set(slow.split()) & modules
+    reporting = "reportlab highdicom requests pynetdicom pectus_tf.sweep"
+    assert "ai_edge_litert" in imported
+    assert not imported & {*slow.split(), *reporting.split()}
+
+
+def test_a_report_needs_no_tensorflow(tmp_path):
+    imported = imported_by("demo", "--out", tmp_path)
+    assert "reportlab" in imported
+    assert not imported & {"tensorflow", "keras"}

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from pectus_tf.scans import write_nifti
-from tests.runtimes.samples import chest
+from tests.patients import chest
 
 
 @pytest.fixture

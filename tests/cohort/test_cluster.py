@@ -12,7 +12,7 @@ from pectus_tf.cohort.task import Task
 from pectus_tf.job import Job
 from pectus_tf.result import InputError
 from tests.cohort.outputs import finished, rows
-from tests.runtimes.samples import PROGRAM, infer, wait_until
+from tests.command_line import PROGRAM, infer, wait_until
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,8 @@ from pectus_tf.scans import Source
 from tests import forms
 from tests.cohort.faults import Crashes, Raises
 from tests.cohort.outputs import finished, rows
-from tests.runtimes.samples import PROGRAM, chest, infer, invoke, wait_until
+from tests.command_line import PROGRAM, infer, invoke, wait_until
+from tests.patients import chest
 
 
 def test_every_scan_of_an_archive_gets_a_row_and_a_file(archive):

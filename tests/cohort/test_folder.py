@@ -15,7 +15,9 @@ from pectus_tf.settings import AXIAL
 from tests import forms
 from tests.cohort.faults import Raises
 from tests.cohort.outputs import finished, rows
-from tests.runtimes.samples import chest, edited_models, infer
+from tests.command_line import infer
+from tests.patients import chest
+from tests.runtimes.samples import edited_models
 
 RUN = "archive", "--out", "out", "--report", "none"
 

@@ -6,7 +6,7 @@ from pectus_tf.simulate.cases import Case
 from pectus_tf.simulate.phantom import Phantom
 from pectus_tf.simulate.props import Bar, WithProps
 from tests import forms, patients
-from tests.patients import run, run_json
+from tests.command_line import run, run_json
 from tests.tools import pdf_pages
 
 

@@ -1,13 +1,11 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from pectus_tf.result import DISCLAIMER
 from tests import forms, patients
-from tests.patients import run, run_json
+from tests.command_line import run, run_json
 
 
 @pytest.fixture(autouse=True)
@@ -38,15 +36,8 @@ def test_the_demo_measures_its_phantom_and_saves_the_report():
     assert kinds("pectus-demo") == ["html", "mrk.json", "nii.gz", "pdf", "png"]
 
 
-def test_a_plain_run_writes_nothing_and_loads_no_report():
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
-    script += "from pectus_tf.commands import main; main(['infer', 'scan.nii', '--json'])"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    unwanted = {"PIL.Image", "jinja2", "reportlab", "highdicom", "requests", "pynetdicom"}
-    assert set(done.stderr.split()) & {*unwanted, "pectus_tf.sweep"} == set()
-    assert json.loads(done.stdout)["further"] is None
+def test_a_plain_run_writes_nothing_and_has_no_further_indices():
+    assert run_json("infer", "scan.nii")["further"] is None
     assert kinds(".") == ["nii"]
 
 

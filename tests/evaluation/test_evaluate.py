@@ -4,19 +4,18 @@ import shutil
 from dataclasses import astuple
 
 import pytest
-from click.testing import CliRunner
 
-from pectus_tf.commands import main
 from pectus_tf.labels.corrections import scan_id
 from pectus_tf.runtimes import SHIPPED
 from pectus_tf.scans import read_scan
+from tests.command_line import invoke
 from tests.hospital import ACCESSIONS, PATIENT_IDS, names_a_patient, write_markups
 
 pytest_plugins = ["tests.hospital"]
 
 
 def evaluate(*arguments):
-    return CliRunner().invoke(main, ["evaluate", *map(str, arguments), "--workers", "1"])
+    return invoke("evaluate", *arguments, "--workers", 1)
 
 
 def cells(text, row):

@@ -4,9 +4,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from click.testing import CliRunner
 
-from pectus_tf.commands import main
 from pectus_tf.evaluation.experiments import Experiment, comparison
 from pectus_tf.labels.surface_files import write_surfaces
 from pectus_tf.result import InputError
@@ -17,6 +15,7 @@ from pectus_tf.training.fit import build
 from pectus_tf.training.heatmaps import find_peaks, targets
 from pectus_tf.training.losses import loss_of
 from tests import forms
+from tests.command_line import invoke
 from tests.conftest import ROOT
 
 NAMES = sorted(path.stem for path in (ROOT / "configs" / "experiments").glob("*.toml"))
@@ -102,7 +101,7 @@ def test_the_command_scores_each_patient_by_networks_that_never_saw_them(tmp_pat
 
     monkeypatch.setattr("pectus_tf.training.folds.fit", fit)
     options = ["--labels", tmp_path, "--out", out, "--config", config, "--variant", "10 cm"]
-    run = CliRunner().invoke(main, list(map(str, ["experiment", "mip-width", tmp_path, *options])))
+    run = invoke("experiment", "mip-width", tmp_path, *options)
     assert run.exit_code == 0, run.output
     assert "6 of 6" in run.stdout
     assert [(len(a), len(b), len(a & b)) for a, b in fitted] == [(4, 2, 0)] + [(5, 1, 0)] * 4

@@ -1,21 +1,16 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from pectus_tf.commands import main
 from pectus_tf.labels.propose import propose_surfaces
 from pectus_tf.labels.propose.hints import Hints, guide_xy_mm, hints_text, read_hints
 from pectus_tf.labels.propose.upright import Upright
 from pectus_tf.labels.surface_files import read_surfaces
 from pectus_tf.result import InputError, RefusedError
 from pectus_tf.simulate.phantom import Phantom
-
-ROOT = Path(__file__).parents[2]
-TRAIN = ROOT.parent / "shared" / "corpus" / "train"
-needs_corpus = pytest.mark.skipif(not TRAIN.is_dir(), reason="the CT corpus is not here")
+from tests.command_line import invoke
+from tests.conftest import ROOT
 
 PHANTOM = Phantom(funnel_mm=15)
 TRUTH = PHANTOM.surfaces
@@ -88,7 +83,7 @@ def test_a_faulty_hints_file_says_what_is_wrong(tmp_path, old, new, message):
 
 
 def label(*arguments):
-    return CliRunner().invoke(main, ["label", *map(str, arguments)])
+    return invoke("label", *arguments)
 
 
 def test_an_unreadable_scan_is_named_and_fails_the_run(tmp_path):
@@ -98,10 +93,11 @@ def test_an_unreadable_scan_is_named_and_fails_the_run(tmp_path):
     assert (result.exit_code, result.stderr[:8]) == (1, "broken: ")
 
 
-@needs_corpus
-def test_the_hints_reproduce_a_shipped_label(tmp_path):
+def test_the_hints_reproduce_a_shipped_label(corpus, tmp_path):
     name = "lungdx-e0005"
-    result = label(TRAIN, "--hints", ROOT / "labels/hints.toml", "--only", name, "--out", tmp_path)
+    result = label(
+        corpus / "train", "--hints", ROOT / "labels/hints.toml", "--only", name, "--out", tmp_path
+    )
     assert result.exit_code == 0
     made, shipped = (
         read_surfaces(at / f"surfaces/{name}.json") for at in (tmp_path, ROOT / "labels")
@@ -111,9 +107,8 @@ def test_the_hints_reproduce_a_shipped_label(tmp_path):
         assert np.quantile(abs(points - getattr(shipped, part)), 0.999) < 0.25
 
 
-@needs_corpus
-def test_a_scan_without_hints_gets_a_draft_and_no_label(tmp_path):
-    result = label(TRAIN, "--only", "lidc-0009", "--out", tmp_path)
+def test_a_scan_without_hints_gets_a_draft_and_no_label(corpus, tmp_path):
+    result = label(corpus / "train", "--only", "lidc-0009", "--out", tmp_path)
     assert [path.name for path in tmp_path.glob("*/*")] == ["lidc-0009.png"]
     (tmp_path / "draft.toml").write_text(result.stdout)
     draft = read_hints(tmp_path / "draft.toml")["lidc-0009"].sternum_lps_mm

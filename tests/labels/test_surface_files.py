@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +7,9 @@ from pectus_tf.labels.propose.hints import read_hints
 from pectus_tf.labels.surface_files import read_surfaces, write_surfaces
 from pectus_tf.result import InputError
 from pectus_tf.simulate.phantom import Phantom
+from tests.conftest import ROOT
 
-LABELS = Path(__file__).parents[2] / "labels"
+LABELS = ROOT / "labels"
 SHIPPED = read_hints(LABELS / "hints.toml")
 
 

@@ -21,7 +21,7 @@ from pectus_tf.pacs import (
 )
 from pectus_tf.pacs.addresses import TOKEN
 from pectus_tf.result import InputError
-from tests.patients import run_json
+from tests.command_line import run_json
 
 PDF, CAPTURE = uid.EncapsulatedPDFStorage, uid.SecondaryCaptureImageStorage
 

@@ -9,7 +9,7 @@ from pydicom import dcmread
 
 from pectus_tf.pacs.addresses import PASSWORD, USER
 from tests import forms, patients
-from tests.patients import run, run_json
+from tests.command_line import run, run_json
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import highdicom as hd
 import numpy as np
@@ -12,11 +11,13 @@ from pydicom import config, dcmread
 from pectus_tf.reports.dicom.codes import QUANTITIES
 from pectus_tf.result import DISCLAIMER
 from tests import forms, patients
+from tests.command_line import run_json
+from tests.conftest import ROOT
 from tests.tools import output_of, pdf_pages
 
 
 def written(scan, out, *options):
-    fields = patients.run_json("infer", scan, "--dicom", "--report", "none", "--out", out, *options)
+    fields = run_json("infer", scan, "--dicom", "--report", "none", "--out", out, *options)
     paths = {path.stem.rpartition("-")[2]: path for path in out.glob("dicom/*.dcm")}
     assert paths.keys() == {"sr", "capture", "pdf"}
     return fields, paths
@@ -111,6 +112,6 @@ def test_odd_header_values_are_copied_and_never_logged(tmp_path, caplog, monkeyp
 
 
 def test_the_manual_lists_every_private_code():
-    manual = (Path(__file__).parents[2] / "docs" / "pacs.md").read_text()
+    manual = (ROOT / "docs" / "pacs.md").read_text()
     assert [key for key in QUANTITIES if f"`{key.upper()}`" not in manual] == []
     assert all(len(key) <= 16 and len(meaning) <= 64 for key, (meaning, _) in QUANTITIES.items())

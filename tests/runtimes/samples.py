@@ -1,39 +1,15 @@
-"""Scans, model folders and commands for the tests of runtimes, cohorts and the service."""
+"""Model folders, ports and the comparison of results, for the tests of runtimes."""
 
 import json
 import shutil
 import socket
-import sys
-import time
-from functools import cache
 
 import numpy as np
-from click.testing import CliRunner
 
-from pectus_tf.commands import main
 from pectus_tf.runtimes import SHIPPED, extras
 from pectus_tf.settings import AXIAL, SAGITTAL
-from pectus_tf.simulate.acquisition import Acquired, rasterise
-from pectus_tf.simulate.phantom import Phantom
 
 MODELS = SAGITTAL, AXIAL
-PROGRAM = sys.executable, "-c", "from pectus_tf.commands import main; main()"
-
-
-@cache
-def chest():
-    phantom = Phantom(funnel_mm=45)
-    return rasterise(Acquired(phantom, phantom.bounds_lps_mm, noise_hu=12), (2, 2, 3))
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def infer(*arguments):
-    """The exit status and the JSON lines."""
-    done = invoke("infer", "--json", *arguments)
-    return done.exit_code, [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def edited_models(folder, model, change):
@@ -59,10 +35,3 @@ def closed_port():
     held = socket.socket()
     held.bind(("127.0.0.1", 0))
     return held
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)

@@ -17,7 +17,9 @@ from pectus_tf.scans import write_nifti
 from pectus_tf.settings import AXIAL
 from pectus_tf.structure_settings import CHEST_STRUCTURES
 from pectus_tf.structures import stacked
-from tests.runtimes.samples import MODELS, assert_same_mm, chest, invoke
+from tests.command_line import invoke
+from tests.patients import chest
+from tests.runtimes.samples import MODELS, assert_same_mm
 
 local = cache(load_network)
 

@@ -6,8 +6,9 @@ from pectus_tf import Assessor, InputError
 from pectus_tf.runtimes import MODELS, SHIPPED, latest_version, versions
 from pectus_tf.runtimes.repository import add_version
 from pectus_tf.settings import AXIAL
+from tests.command_line import invoke
 from tests.runtimes.model_server import ModelServer
-from tests.runtimes.samples import edited_models, invoke
+from tests.runtimes.samples import edited_models
 
 
 def listed(repository):

@@ -14,8 +14,10 @@ from pectus_tf.runtimes import SHIPPED, ServerError, served
 from pectus_tf.runtimes.address import TIMEOUT, TOKEN, Address
 from pectus_tf.settings import AXIAL, SAGITTAL
 from tests import forms
+from tests.command_line import infer
+from tests.patients import chest
 from tests.runtimes.model_server import ModelServer, StatusError
-from tests.runtimes.samples import assert_same_mm, chest, closed_port, infer
+from tests.runtimes.samples import assert_same_mm, closed_port
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,7 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from pectus_tf.scans import Scan
-
-SHARED = Path(__file__).parents[3] / "shared"
 
 
 @pytest.fixture(scope="session")
@@ -20,10 +16,3 @@ def body():
     hu += np.random.default_rng(0).normal(0, 12, shape)
     affine = np.array([[8, 0, 0, -160], [0, 7.5, 0, -110], [0, 0, 3, -420.0]])
     return Scan.from_affine(hu.round().clip(-1000).astype(np.int16), affine)
-
-
-@pytest.fixture(scope="session")
-def shared_material():
-    if not SHARED.is_dir():
-        pytest.skip("The public test files are not in a folder `shared` beside the checkout.")
-    return SHARED

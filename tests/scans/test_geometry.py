@@ -6,7 +6,7 @@ from itertools import permutations, product
 import nibabel
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
@@ -14,7 +14,6 @@ from scipy.spatial.transform import Rotation
 from pectus_tf.scans import AIR_HU, Scan, find_scans, read_scan, write_nifti
 from tests import forms
 
-quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 SHAPE_KJI, MARK_KJI, MARK_HU = (5, 6, 7), (1, 2, 4), 1000
 LAYOUTS = [
     np.eye(3)[:, order] * flips
@@ -46,7 +45,6 @@ def decoded(path):
     return find_scans(path)[0].candidates[0].decode()
 
 
-@quick
 @given(affines(), st.permutations(range(5)), st.lists(st.floats(-0.2, 0.2), min_size=5, max_size=5))
 def test_dicom_keeps_the_mark_in_place(tmp_path_factory, affine, order, unevenness):
     scan, mark = marked(affine)
@@ -56,7 +54,6 @@ def test_dicom_keeps_the_mark_in_place(tmp_path_factory, affine, order, unevenne
     assert decoded(path).hu_at(mark + moves[MARK_KJI[0]]) == pytest.approx(MARK_HU, abs=5)
 
 
-@quick
 @given(affines(), st.sampled_from([nibabel.Nifti1Image, nibabel.Nifti2Image]))
 def test_an_sform_keeps_the_mark_in_place(tmp_path_factory, affine, kind):
     scan, mark = marked(affine)
@@ -64,7 +61,6 @@ def test_an_sform_keeps_the_mark_in_place(tmp_path_factory, affine, kind):
     assert decoded(path).hu_at(mark) == pytest.approx(MARK_HU, abs=5)
 
 
-@quick
 @given(affines(most_shear=0), st.sampled_from([nibabel.Nifti1Image, nibabel.Nifti2Image]))
 def test_a_qform_keeps_the_mark_in_place(tmp_path_factory, affine, kind):
     scan, mark = marked(affine)
@@ -84,7 +80,6 @@ def test_all_48_layouts_agree_in_both_forms_and_by_their_letters(tmp_path):
         assert stated.hu_at(mark) == unstated.candidates[0].decode().hu_at(mark) == MARK_HU
 
 
-@quick
 @given(affines())
 def test_sampling_is_trilinear(affine):
     random = np.random.default_rng(0)

@@ -11,6 +11,7 @@ from pectus_tf.scans.dicom.frames import read_frames
 from pectus_tf.scans.dicom.pixels import Slices
 from pectus_tf.scans.files import File
 from tests import forms
+from tests.conftest import shared
 
 READ = """tilt_even_spacing tilt_uneven_spacing tilt_without_tilt_tag missing_slice
 localiser_mixed_in enhanced_multiframe series_jpeg2000_overlapping per_slice_intercept
@@ -37,8 +38,8 @@ REFUSED = {
 
 
 @pytest.fixture(scope="module")
-def formats(shared_material):
-    return shared_material / "formats"
+def formats():
+    return shared("formats")
 
 
 @pytest.fixture(scope="module")
@@ -106,13 +107,13 @@ def test_a_disc_of_two_patients_gives_two_sources(formats):
     assert len({source.patient.id for source in sources}) == len(sources) == 2
 
 
-def test_every_real_chest_is_in_hu_even_when_cropped_and_noisy(shared_material, tmp_path):
+def test_every_real_chest_is_in_hu_even_when_cropped_and_noisy(corpus, tmp_path):
     noise = np.random.default_rng(0)
 
     def tight_and_noisy(hu):
         middle = hu[tuple(slice(side // 3, -side // 3, 2) for side in hu.shape)]
         return (middle + noise.normal(0, 150, middle.shape)).astype("f4")
 
-    for path in sorted((shared_material / "corpus" / "train").glob("*.nii.gz"))[::3]:
+    for path in sorted((corpus / "train").glob("*.nii.gz"))[::3]:
         form = forms.nifti(values=tight_and_noisy, name="ct.nii", sform=lambda a: a * [2, 2, 2, 1])
         assert read_scan(form(read_scan(path), tmp_path)).warnings == ()

@@ -1,17 +1,16 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from pectus_tf.commands import main
 from pectus_tf.scans import find_scans
 from tests import forms
+from tests.command_line import invoke
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pydicom.charset")
 
 
 def run(*arguments):
-    return CliRunner().invoke(main, ["series", *map(str, arguments)])
+    return invoke("series", *arguments)
 
 
 @pytest.fixture

@@ -19,8 +19,10 @@ from pectus_tf.runtimes import SHIPPED
 from pectus_tf.scans import write_nifti
 from pectus_tf.settings import AXIAL
 from tests import forms
+from tests.command_line import PROGRAM, infer, invoke, wait_until
+from tests.patients import chest
 from tests.runtimes.model_server import ModelServer
-from tests.runtimes.samples import PROGRAM, assert_same_mm, chest, infer, invoke, wait_until
+from tests.runtimes.samples import assert_same_mm
 
 TOKEN = "a-long-token"
 

@@ -52,3 +52,9 @@ def test_only_a_preset_can_be_extended(tmp_path, preset):
     (tmp_path / "mine.toml").write_text(f"extends = {preset}")
     with pytest.raises(InputError, match="compact, paper"):
         read_config(tmp_path / "mine.toml")
+
+
+def test_the_cross_validation_changes_only_the_budget_of_the_shipped_preset():
+    ours, shipped = read_config("cross-validation"), read_config("compact")
+    for model, block in ours.blocks.items():
+        assert replace(block, fit=shipped.blocks[model].fit) == shipped.blocks[model]

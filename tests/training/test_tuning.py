@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from pectus_tf import Assessor
-from pectus_tf.commands import main
 from pectus_tf.labels.corrections import scan_id
 from pectus_tf.labels.keypoints import chests_at
 from pectus_tf.labels.slice_folders import sliced_scans
@@ -19,6 +17,7 @@ from pectus_tf.training.rehearsal import Rehearsal
 from pectus_tf.training.rule import Rule
 from pectus_tf.training.tracing import POINTS, Trace
 from pectus_tf.training.tuning_plan import tuning_config
+from tests.command_line import invoke
 from tests.hospital import names_a_patient
 
 pytest_plugins = ["tests.hospital"]
@@ -34,7 +33,7 @@ def test_the_models_follow_a_shifted_rule_on_a_patient_they_never_saw(hospital, 
     labels, run = hospital.labelled(tmp_path / "labels", **OUTER_RIBS), tmp_path / "run"
     (config := tmp_path / "brief.toml").write_text(BRIEF)
     arguments = [hospital.scans, "--labels", labels, "--out", run, "--config", config]
-    result = CliRunner().invoke(main, ["train", *map(str, arguments), "--only", AXIAL])
+    result = invoke("train", *arguments, "--only", AXIAL)
     assert result.exit_code == 0, result.output
     before, after = re.search(r"TCD at.*\((.*)\) mm.*\((.*)\) mm", result.stdout).groups()
     assert float(before) == pytest.approx(-12, abs=3) and abs(float(after)) < 5

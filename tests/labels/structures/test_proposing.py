@@ -1,17 +1,16 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from pytest import approx
 
-from pectus_tf.commands import main
 from pectus_tf.labels.structures.cut import Cut
 from pectus_tf.labels.structures.files import read_boxes
 from pectus_tf.structures import STRUCTURES, iou, stacked
+from tests.command_line import invoke
+from tests.conftest import ROOT
 
-LABELS = Path(__file__).parents[3] / "labels"
+LABELS = ROOT / "labels"
 
 
 def ball(centre, radius_mm):
@@ -38,7 +37,7 @@ def test_the_command_makes_the_shipped_labels_and_refuses_a_collapsed_lung(corpu
         "--hints", LABELS / "structures/corrections.toml", "--out", tmp_path,
         "--only", "lidc-0132", "--only", "lungdx-e0005",
     ]  # fmt: skip
-    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    done = invoke(*arguments)
     assert done.exit_code == 1
     assert "lungdx-e0005: The atlas fits only" in done.stderr
     (path,) = (tmp_path / "structures").iterdir()

@@ -18,7 +18,7 @@ from pectus_tf.training.loop import WEIGHTS
 from pectus_tf.training.structures.boxes import find_boxes
 from pectus_tf.training.structures.config import read_structure_config
 from pectus_tf.training.structures.fit import build
-from tests.runtimes.samples import invoke
+from tests.command_line import invoke
 
 LABEL = "WholeHeartAxial"
 
