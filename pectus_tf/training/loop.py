@@ -57,7 +57,8 @@ def run_task(task: Task, settings: FitSettings, folder: Path, seed: int) -> None
                 shuffle=False,
             )
         loss, error_mm = validate()
-        print(f"{folder.name}: validation error {error_mm:.2f} mm", file=sys.stderr)
+        progress = f"{folder.name}, epoch {epoch + 1} of {settings.epochs}"
+        print(f"{progress}: validation error {error_mm:.2f} mm", file=sys.stderr)
         if error_mm < history.least_error_mm or not history.epochs:
             # An uncompiled twin saves the weights without the optimiser.
             _save(keras.Model(model.input, model.output), folder / WEIGHTS)
