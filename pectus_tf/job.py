@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pectus_tf.assessor import Assessor
+from pectus_tf.labels.edits import EDITABLE, was_edited
 from pectus_tf.reports.text import summary
 from pectus_tf.result import Assessment, CodedError, Refusal, RefusedError, Result, to_json
 from pectus_tf.scans import MapFiles, Scan, Source, find_scans
@@ -150,15 +151,12 @@ def file_stem(source: Source) -> str:
 
 
 def write_files(out: Path, files: Mapping[str, bytes]) -> tuple[Path, ...]:
-    """Markups that someone has edited in place stay as they are."""
+    """Label files that someone has edited in place stay as they are."""
     written = []
     for name, content in files.items():
         path = out / name
-        if name.endswith(".mrk.json"):
-            from pectus_tf.labels.markups import was_edited
-
-            if was_edited(path):
-                continue
+        if name.endswith(EDITABLE) and was_edited(path):
+            continue
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)
         written.append(path)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pectus_tf.job import failure, file_stem, write_files
-from pectus_tf.labels.markups import was_edited
+from pectus_tf.labels.edits import EDITABLE, was_edited
 from pectus_tf.located import Located
 from pectus_tf.locator import Locator
 from pectus_tf.reports.structures.text import why_no_box
@@ -51,9 +51,9 @@ def locate_and_save(
 
 
 def _remove_outdated(out: Path, stem: str) -> None:
-    """Old boxes must not lie beside a new result. Markups that the user edited stay."""
-    names = ["structures.png", "structures.xml", *(f"{label}.nii.gz" for label in STRUCTURES)]
-    if not was_edited(out / f"{stem}.structures.mrk.json"):
-        names.append("structures.mrk.json")
-    for name in names:
-        (out / f"{stem}.{name}").unlink(missing_ok=True)
+    """Old boxes must not lie beside a new result. Those that the user edited stay."""
+    shown = (f"structures.{kind}" for kind in ("png", "xml", "mrk.json"))
+    for name in (*shown, *(f"{label}.nii.gz" for label in STRUCTURES)):
+        path = out / f"{stem}.{name}"
+        if not (name.endswith(EDITABLE) and was_edited(path)):
+            path.unlink(missing_ok=True)

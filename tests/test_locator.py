@@ -143,6 +143,15 @@ def test_old_boxes_do_not_lie_beside_a_new_refusal(phantom, tmp_path):
     assert left == {"structures.json", "structures.mrk.json"}
 
 
+@pytest.mark.parametrize("again", [(), ("--orientation", "RAI")], ids=["same", "refused"])
+def test_a_new_run_keeps_boxes_that_were_edited_in_place(phantom, tmp_path, again):
+    invoke("locate", phantom, "--out", tmp_path)
+    path = next(tmp_path.glob("*.xml"))
+    path.write_bytes(edited := path.read_bytes().replace(b"<value>", b"<value>1", 1))
+    invoke("locate", phantom, "--out", tmp_path, *again)
+    assert path.read_bytes() == edited
+
+
 def test_python_and_the_command_alike_pass_over_a_series_without_a_chest(tmp_path):
     forms.SAME_BY_ANATOMY["beside_an_unnamed_abdomen"](chest(), tmp_path)
     located = locator().locate(tmp_path)

@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
-from hashlib import blake2b
-from pathlib import Path
 from typing import Any
 
 from pectus_tf.labels.corrections import FORMAT, Corrections
+from pectus_tf.labels.edits import markups_digest
 from pectus_tf.measure.chest import KEYPOINTS, Chest
 
 SCHEMA = (
@@ -43,8 +42,7 @@ def to_markups(scan_id: str, chest: Chest | None) -> bytes:
 
 
 def markups_file(markups: list[dict[str, Any]]) -> bytes:
-    """The digest lets `was_edited` tell our file from someone's work on it."""
-    fields = {"@schema": SCHEMA, "markups": markups, "digest": _digest(markups)}
+    fields = {"@schema": SCHEMA, "markups": markups, "digest": markups_digest(markups)}
     return json.dumps(fields, indent=2).encode()
 
 
@@ -67,18 +65,3 @@ def from_markups(fields: Mapping[str, Any]) -> Corrections:
     if len(scan_ids) > 1:
         raise ValueError("its points were made in different scans")
     return Corrections.checked(next(iter(scan_ids), None), points)
-
-
-def was_edited(path: Path) -> bool:
-    """Whether the file holds someone's work, which a new run must not overwrite."""
-    try:
-        fields = json.loads(path.read_bytes())
-        return fields["digest"] != _digest(fields["markups"])
-    except FileNotFoundError:
-        return False
-    except (ValueError, KeyError, TypeError):
-        return True
-
-
-def _digest(markups: object) -> str:
-    return blake2b(json.dumps(markups).encode(), digest_size=8).hexdigest()

@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from pectus_tf.labels.corrections import KIND, Corrections, scan_id
-from pectus_tf.labels.markups import was_edited
+from pectus_tf.labels.edits import was_edited
 from pectus_tf.labels.naming import ScanNames, patient_of
 from pectus_tf.labels.slices import MAX_BYTES, read_corrections
 from pectus_tf.measure.chest import KEYPOINTS, Chest

@@ -8,8 +8,9 @@ import pytest
 from jsonschema import Draft7Validator
 
 from pectus_tf.labels.corrections import KIND, scan_id
+from pectus_tf.labels.edits import was_edited
 from pectus_tf.labels.keypoints import chests_at
-from pectus_tf.labels.markups import to_markups, was_edited
+from pectus_tf.labels.markups import to_markups
 from pectus_tf.labels.slices import read_corrections
 from pectus_tf.measure.chest import KEYPOINTS
 from pectus_tf.result import InputError, RefusedError

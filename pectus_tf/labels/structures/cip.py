@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from pectus_tf.labels.edits import with_digest
 from pectus_tf.scans import Scan
 from pectus_tf.structures import STRUCTURES, Boxes
 
@@ -37,7 +38,7 @@ def to_cip(boxes: Boxes, scan: Scan) -> bytes:
         _add_vector(box, "Start", corners[0])
         _add_vector(box, "Size", corners[1] - corners[0])
     ElementTree.indent(root)
-    return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"
+    return with_digest(ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n")
 
 
 def from_cip(content: bytes, scan: Scan) -> Boxes:
