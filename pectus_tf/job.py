@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pectus_tf.assessor import Assessor
-from pectus_tf.labels.edits import EDITABLE, was_edited
+from pectus_tf.labels.edits import must_stay
 from pectus_tf.reports.text import summary
 from pectus_tf.result import Assessment, CodedError, Refusal, RefusedError, Result, to_json
 from pectus_tf.scans import MapFiles, Scan, Source, find_scans
@@ -155,7 +155,7 @@ def write_files(out: Path, files: Mapping[str, bytes]) -> tuple[Path, ...]:
     written = []
     for name, content in files.items():
         path = out / name
-        if name.endswith(EDITABLE) and was_edited(path):
+        if must_stay(path):
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)

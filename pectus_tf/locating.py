@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pectus_tf.job import failure, file_stem, write_files
-from pectus_tf.labels.edits import EDITABLE, was_edited
+from pectus_tf.labels.edits import must_stay
 from pectus_tf.located import Located
 from pectus_tf.locator import Locator
 from pectus_tf.reports.structures.text import why_no_box
@@ -55,5 +55,5 @@ def _remove_outdated(out: Path, stem: str) -> None:
     shown = (f"structures.{kind}" for kind in ("png", "xml", "mrk.json"))
     for name in (*shown, *(f"{label}.nii.gz" for label in STRUCTURES)):
         path = out / f"{stem}.{name}"
-        if not (name.endswith(EDITABLE) and was_edited(path)):
+        if not must_stay(path):
             path.unlink(missing_ok=True)

@@ -4,8 +4,10 @@ import json
 from hashlib import blake2b
 from pathlib import Path
 
-EDITABLE = (".mrk.json", ".xml")
-"""The outputs that people correct in place. A new run neither overwrites nor removes their work."""
+
+def must_stay(output: Path) -> bool:
+    """People correct markups and XML in place. A new run neither overwrites nor removes those."""
+    return output.name.endswith((".mrk.json", ".xml")) and was_edited(output)
 
 
 def markups_digest(markups: object) -> str:
